@@ -1,0 +1,1 @@
+"""Statistics, validation, models and genetic programming. Frames in, frames out."""

@@ -1,0 +1,1 @@
+"""What marketers use: marts, cubes, training sets, scores, campaigns and the report."""

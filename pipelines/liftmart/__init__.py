@@ -1,0 +1,1 @@
+"""A customer warehouse that ends in a ranked list."""

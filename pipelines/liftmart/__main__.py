@@ -1,0 +1,3 @@
+from liftmart.cli import main
+
+main(prog_name="liftmart")

@@ -1,0 +1,1 @@
+"""The transformations. A folder is a schema, and a file is a table."""

@@ -1,0 +1,1 @@
+"""Sources, loading, the SQL runner, checks and publishing."""
