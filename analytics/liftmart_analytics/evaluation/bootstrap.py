@@ -1,0 +1,115 @@
+"""The bootstrap of cumulative lift over customers, at a cost that does not grow with the replicates' size.
+
+A replicate only needs the totals above each depth, and where that depth falls once the list has been
+redrawn. So the ranking is cut into a few cells, narrow around each depth, and totals by cell are redrawn.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from liftmart_analytics.evaluation.inference import upper_quantile
+from liftmart_analytics.evaluation.ranking import Ranking
+from liftmart_analytics.evaluation.sample import Floats, Ints, sum_by
+
+REPLICATES = 1000
+# Beyond this many customers they are dealt at random into as many lots, and whole lots are redrawn.
+_LOTS = 2000
+
+
+def lift_replicates(ranking: Ranking, ends: Floats, seed: int, *, is_paired: bool = False) -> Floats:
+    """Cumulative lift at each end (columns) in each replicate (rows); NaN where a replicate has none.
+
+    With `is_paired`, rankings of one sample under one seed see the same replicates.
+    """
+    edges = _cell_edges(ranking, ends)
+    if ranking.sample.is_plain and not is_paired:
+        sizes, gains = _redraw_counts(ranking, edges, seed)
+    else:
+        sizes, gains = _redraw_customers(ranking, edges, seed, is_paired)
+    depths = ends / ranking.total
+    reached, gained = (np.cumsum(np.pad(cells, ((0, 0), (1, 0))), axis=1) for cells in (sizes, gains))
+    # Laying the replicates end to end lets one interpolation read them all.
+    offsets = 2.0 * np.arange(REPLICATES)[:, None]
+    captured = np.interp(depths + offsets, (reached / reached[:, -1:] + offsets).ravel(), gained.ravel())
+    totals = np.where(gained[:, -1:] > 0, gained[:, -1:], np.nan)
+    lifts: Floats = np.round(captured / totals / depths, 9)
+    return lifts
+
+
+def percentile_interval(ranking: Ranking, replicates: Floats, confidence: float = 0.95) -> Floats:
+    """The low and the high end, for each column of replicates."""
+    upper = upper_quantile(confidence)
+    defined = replicates[~np.isnan(replicates[:, 0])]
+    # Lift is unbounded where the mean profit may well be 0. A share of responders has no such pole.
+    needed = 1 if ranking.sample.is_binary else upper * len(replicates)
+    if len(defined) < needed or ranking.total_gain <= 0 or ranking.sample.customer_count < 2:
+        return np.full((2, replicates.shape[1]), np.nan)
+    return np.quantile(defined, [1 - upper, upper], axis=0)
+
+
+def _cell_edges(ranking: Ranking, ends: Floats) -> Ints:
+    """Block boundaries: around the tie at each depth, and as far as a redrawn depth is likely to stray."""
+    depths = ends / ranking.total
+    stray = 2 * ranking.total * np.sqrt(np.abs(depths * (1 - depths)) / ranking.sample.customer_count)
+    return np.unique(
+        np.concatenate(
+            (
+                [0, len(ranking.scores)],
+                ranking.block_after(ends - stray),
+                ranking.block_after(ends),
+                ranking.block_at(ends) + 1,
+                ranking.block_at(ends + stray) + 1,
+            )
+        )
+    )
+
+
+def _redraw_counts(ranking: Ranking, edges: Ints, seed: int) -> tuple[Floats, Floats]:
+    """Redrawing independent rows is one multinomial draw over cell and class."""
+    responders = np.diff(ranking.gained[edges])
+    counts = np.concatenate((responders, np.diff(ranking.reached[edges]) - responders))
+    drawn = np.random.default_rng(seed).multinomial(int(ranking.total), counts / ranking.total, REPLICATES)
+    gains, others = np.hsplit(drawn.astype(np.float64), 2)
+    return gains + others, gains
+
+
+def _redraw_customers(ranking: Ranking, edges: Ints, seed: int, is_paired: bool) -> tuple[Floats, Floats]:
+    sample = ranking.sample
+    lots, cells = min(sample.customer_count, _LOTS), len(edges) - 1
+    if sample.customer_count > lots:
+        lot = np.random.default_rng([seed, 1]).integers(lots, size=sample.customer_count)
+    else:
+        lot = np.arange(lots)
+    if sample.customer is not None:
+        lot = lot[sample.customer]
+    elif not is_paired:
+        lot = lot[_place_in_ranking(ranking)]
+    slot = lot * cells + np.repeat(np.arange(cells), np.diff(edges))[ranking.block]
+    sizes, gains = (
+        _times_drawn(lots, seed) @ sum_by(slot, values, lots * cells).reshape(lots, cells)
+        for values in (sample.weight, sample.weighted(sample.outcome))
+    )
+    return sizes, gains
+
+
+def _place_in_ranking(ranking: Ranking) -> Ints:
+    """Numbers the rows by their content, so that the order they came in cannot move an interval."""
+    sample = ranking.sample
+    if len(ranking.scores) == len(sample):
+        return ranking.block
+    content = pd.util.hash_array(sample.outcome)
+    if sample.weight is not None:
+        content = 3 * content + pd.util.hash_array(sample.weight)
+    place = np.empty(len(sample), dtype=np.int64)
+    place[np.argsort(ranking.block << 32 | (content >> 32).astype(np.int64))] = np.arange(len(sample))
+    return place
+
+
+@lru_cache(maxsize=1)
+def _times_drawn(lots: int, seed: int) -> Floats:
+    """How often each replicate (row) draws each lot (column)."""
+    drawn = np.random.default_rng(seed).integers(lots, size=(REPLICATES, lots))
+    drawn += lots * np.arange(REPLICATES)[:, None]
+    return sum_by(drawn.ravel(), None, REPLICATES * lots).reshape(REPLICATES, lots)
