@@ -1,0 +1,114 @@
+"""`[sources.*]`: where an extract lies, how to read it, and how it enters the star schema."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from liftmart_warehouse.config.fields import Duration, Label, Names, Section
+
+Role = Literal["customers", "lookup", "events", "subscriptions", "contacts"]
+Origin = Literal["back_office", "front_office", "web", "external", "personal"]
+ColumnType = Literal["text", "integer", "decimal", "number", "boolean", "date", "timestamp"]
+
+_REQUIRED: dict[Role, tuple[str, ...]] = {
+    "customers": (),
+    "lookup": ("key",),
+    "events": ("customer", "time"),
+    "subscriptions": ("customer", "start", "end"),
+    "contacts": ("customer", "time", "campaign"),
+}
+_OPTIONAL: dict[Role, tuple[str, ...]] = {
+    "customers": ("customer", "time", "stable"),
+    "lookup": ("joins", "stable"),
+    "events": ("key", "arrived", "measures", "categories", "regular"),
+    "subscriptions": ("key", "arrived", "amount", "measures", "categories"),
+    "contacts": ("key", "arrived", "arm", "control", "measures", "categories"),
+}
+_ROLE_KEYS = {key for keys in (*_REQUIRED.values(), *_OPTIONAL.values()) for key in keys}
+
+
+@dataclass(frozen=True)
+class Join:
+    """A lookup, and the column of another source that holds its key."""
+
+    lookup: str
+    source: str
+    header: str
+
+
+class Source(Section):
+    """Columns are named as the file spells them."""
+
+    name: str
+    role: Role
+    origin: Origin = "back_office"
+    description: str = ""
+
+    path: Names = ()
+    url: str | None = Field(None, repr=False)
+    table: str | None = None
+    overwritten: Literal["append", "replace"] | None = None
+    freshness: Duration | None = None
+
+    encoding: str | None = None
+    delimiter: str | None = Field(None, min_length=1, max_length=1)
+    sheet: str | None = None
+    header_row: int | None = Field(None, ge=1)
+    date_format: str | dict[str, str] | None = None
+    decimal: Literal[".", ","] | None = None
+    types: dict[str, ColumnType] = {}
+    max_rejected_share: float = Field(0.01, ge=0, le=1)
+
+    customer: str | None = None
+    time: str | None = None
+    key: Names = ()
+    arrived: str | None = None
+    start: str | None = None
+    end: str | None = None
+    amount: str | None = None
+    campaign: str | None = None
+    arm: str | None = None
+    control: Label | None = None
+    joins: Names = ()
+
+    derive: dict[str, str] = {}
+    measures: Names | None = None
+    categories: Names | None = None
+    personal: Names = ()
+    stable: Names = ()
+    regular: bool = True
+
+    @property
+    def where(self) -> str:
+        """The start of an error message about this source."""
+        return f"liftmart.toml, sources.{self.name}"
+
+    @property
+    def is_fact(self) -> bool:
+        return self.role in ("events", "subscriptions", "contacts")
+
+    @model_validator(mode="after")
+    def _has_one_location(self) -> Self:
+        if bool(self.path) == bool(self.url):
+            raise ValueError('give either path = "..." or url = "..." with table = "...".')
+        if bool(self.url) != bool(self.table):
+            raise ValueError("url and table go together. Add the missing one.")
+        return self
+
+    @model_validator(mode="after")
+    def _suits_its_role(self) -> Self:
+        if missing := [key for key in _REQUIRED[self.role] if not getattr(self, key)]:
+            raise ValueError(f'the role "{self.role}" needs {missing[0]} = "<column>".')
+        allowed = {*_REQUIRED[self.role], *_OPTIONAL[self.role]}
+        if stray := sorted(self.model_fields_set & _ROLE_KEYS - allowed):
+            raise ValueError(f'{stray[0]} does not apply to the role "{self.role}". Remove it.')
+        if self.role == "lookup" and len(self.key) != 1:
+            raise ValueError("a lookup has one key column.")
+        if self.role == "customers" and self.time and not self.customer:
+            raise ValueError('dated extracts need customer = "<id column>" to follow a customer in time.')
+        if self.time and self.stable:
+            raise ValueError("stable is for undated extracts. With time, every column has its history.")
+        if self.control is not None and not self.arm:
+            raise ValueError('control is a value of the arm column. Add arm = "<column>".')
+        return self

@@ -1,0 +1,43 @@
+"""Reading the published warehouse. Light, so that read-only commands start quickly."""
+
+from pathlib import Path
+
+import duckdb
+
+from liftmart_warehouse.database import Database, in_memory
+from liftmart_warehouse.errors import ProjectError
+from liftmart_warehouse.layout import FORMAT_VERSION, Layout
+from liftmart_warehouse.names import literal
+
+
+def open_published(folder: Path | str) -> Database:
+    """A read-only connection to the latest publication."""
+    db = in_memory()
+    attach_published(db, folder)
+    return db
+
+
+def attach_published(db: Database, folder: Path | str) -> None:
+    """Attaching always opens the file anew, where `duckdb.connect` would reuse an older open one."""
+    path = published_file(folder)
+    try:
+        db.execute(f"attach {literal(path)} as warehouse (read_only); use warehouse")
+        version, timezone = db.execute("select format_version, timezone from meta.warehouse").fetchall()[0]
+    except duckdb.Error as error:
+        raise ProjectError(f"{path} cannot be opened: {error}\n`liftmart run` publishes it again.") from None
+    if version > FORMAT_VERSION:
+        raise ProjectError(
+            f"{path} has format version {version}, and this liftmart reads version {FORMAT_VERSION}. "
+            "Upgrade liftmart."
+        )
+    db.execute(f"set timezone = {literal(timezone)}")
+
+
+def published_file(folder: Path | str) -> Path:
+    layout = Layout.at(folder)
+    if not layout.warehouse.exists():
+        raise ProjectError(
+            f"{layout.root} has no warehouse.duckdb yet. Build it with `liftmart run`, "
+            "or name the project's folder with -p."
+        )
+    return layout.warehouse
