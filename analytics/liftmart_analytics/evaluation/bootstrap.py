@@ -1,4 +1,4 @@
-"""The bootstrap of cumulative lift over customers, at a cost that does not grow with the replicates' size.
+"""The bootstrap of cumulative lift over customers, without redrawing single rows.
 
 A replicate only needs the totals above each depth, and where that depth falls once the list has been
 redrawn. So the ranking is cut into a few cells, narrow around each depth, and totals by cell are redrawn.
@@ -18,16 +18,22 @@ REPLICATES = 1000
 _LOTS = 2000
 
 
-def lift_replicates(ranking: Ranking, ends: Floats, seed: int, *, is_paired: bool = False) -> Floats:
-    """Cumulative lift at each end (columns) in each replicate (rows); NaN where a replicate has none.
-
-    With `is_paired`, rankings of one sample under one seed see the same replicates.
-    """
+def lift_replicates(ranking: Ranking, ends: Floats, seed: int) -> Floats:
+    """Cumulative lift at each end (columns) in each replicate (rows); NaN where a replicate has none."""
     edges = _cell_edges(ranking, ends)
-    if ranking.sample.is_plain and not is_paired:
-        sizes, gains = _redraw_counts(ranking, edges, seed)
-    else:
-        sizes, gains = _redraw_customers(ranking, edges, seed, is_paired)
+    if ranking.sample.is_plain:
+        return _read_lifts(ranking, ends, *_redraw_counts(ranking, edges, seed))
+    return _read_lifts(ranking, ends, *_redraw_lots(ranking, edges, _deal(ranking, seed), seed))
+
+
+def paired_lift_replicates(a: Ranking, b: Ranking, ends: Floats, seed: int) -> Floats:
+    """The lift of `a` minus that of `b`, both read from the same redrawn customers."""
+    lot = _deal(a, seed, beside=b)
+    first, second = (_read_lifts(r, ends, *_redraw_lots(r, _cell_edges(r, ends), lot, seed)) for r in (a, b))
+    return first - second
+
+
+def _read_lifts(ranking: Ranking, ends: Floats, sizes: Floats, gains: Floats) -> Floats:
     depths = ends / ranking.total
     reached, gained = (np.cumsum(np.pad(cells, ((0, 0), (1, 0))), axis=1) for cells in (sizes, gains))
     # Laying the replicates end to end lets one interpolation read them all.
@@ -41,12 +47,17 @@ def lift_replicates(ranking: Ranking, ends: Floats, seed: int, *, is_paired: boo
 def percentile_interval(ranking: Ranking, replicates: Floats, confidence: float = 0.95) -> Floats:
     """The low and the high end, for each column of replicates."""
     upper = upper_quantile(confidence)
-    defined = replicates[~np.isnan(replicates[:, 0])]
+    return np.quantile(usable_replicates(ranking, replicates, confidence), [1 - upper, upper], axis=0)
+
+
+def usable_replicates(ranking: Ranking, replicates: Floats, confidence: float = 0.95) -> Floats:
+    """The replicates in which lift is defined, or NaNs if they cannot bound it."""
+    defined: Floats = replicates[~np.isnan(replicates[:, 0])]
     # Lift is unbounded where the mean profit may well be 0. A share of responders has no such pole.
-    needed = 1 if ranking.sample.is_binary else upper * len(replicates)
+    needed = 2 if ranking.sample.is_binary else upper_quantile(confidence) * len(replicates)
     if len(defined) < needed or ranking.total_gain <= 0 or ranking.sample.customer_count < 2:
-        return np.full((2, replicates.shape[1]), np.nan)
-    return np.quantile(defined, [1 - upper, upper], axis=0)
+        return np.full_like(replicates, np.nan)
+    return defined
 
 
 def _cell_edges(ranking: Ranking, ends: Floats) -> Ints:
@@ -75,17 +86,9 @@ def _redraw_counts(ranking: Ranking, edges: Ints, seed: int) -> tuple[Floats, Fl
     return gains + others, gains
 
 
-def _redraw_customers(ranking: Ranking, edges: Ints, seed: int, is_paired: bool) -> tuple[Floats, Floats]:
+def _redraw_lots(ranking: Ranking, edges: Ints, lot: Ints, seed: int) -> tuple[Floats, Floats]:
     sample = ranking.sample
     lots, cells = min(sample.customer_count, _LOTS), len(edges) - 1
-    if sample.customer_count > lots:
-        lot = np.random.default_rng([seed, 1]).integers(lots, size=sample.customer_count)
-    else:
-        lot = np.arange(lots)
-    if sample.customer is not None:
-        lot = lot[sample.customer]
-    elif not is_paired:
-        lot = lot[_place_in_ranking(ranking)]
     slot = lot * cells + np.repeat(np.arange(cells), np.diff(edges))[ranking.block]
     sizes, gains = (
         _times_drawn(lots, seed) @ sum_by(slot, values, lots * cells).reshape(lots, cells)
@@ -94,17 +97,21 @@ def _redraw_customers(ranking: Ranking, edges: Ints, seed: int, is_paired: bool)
     return sizes, gains
 
 
-def _place_in_ranking(ranking: Ranking) -> Ints:
-    """Numbers the rows by their content, so that the order they came in cannot move an interval."""
-    sample = ranking.sample
-    if len(ranking.scores) == len(sample):
-        return ranking.block
-    content = pd.util.hash_array(sample.outcome)
-    if sample.weight is not None:
-        content = 3 * content + pd.util.hash_array(sample.weight)
-    place = np.empty(len(sample), dtype=np.int64)
-    place[np.argsort(ranking.block << 32 | (content >> 32).astype(np.int64))] = np.arange(len(sample))
-    return place
+def _deal(ranking: Ranking, seed: int, beside: Ranking | None = None) -> Ints:
+    """Each row's lot. Rows are dealt by their content, so the order they came in cannot move an interval."""
+    sample, count = ranking.sample, ranking.sample.customer_count
+    lot = np.random.default_rng([seed, 1]).integers(_LOTS, size=count) if count > _LOTS else np.arange(count)
+    if sample.customer is not None:
+        return lot[sample.customer]
+    if len(ranking.scores) == count:
+        return lot[ranking.block]
+    content = np.zeros(count, dtype=np.uint64)
+    for values in (sample.outcome, sample.weight, None if beside is None else beside.block):
+        if values is not None:
+            content = 3 * content + pd.util.hash_array(values)
+    dealt = np.empty_like(lot)
+    dealt[np.argsort(ranking.block << 32 | (content >> 32).astype(np.int64))] = lot
+    return dealt
 
 
 @lru_cache(maxsize=1)

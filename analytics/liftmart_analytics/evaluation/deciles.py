@@ -25,16 +25,24 @@ def decile_table(
     positive: object = None,
     is_binary: bool | None = None,
     customer: ArrayLike | None = None,
+    base_rate: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
 ) -> pd.DataFrame:
     """One row a group, highest scores first. Tied scores that straddle a boundary share their outcomes.
 
     A numeric `actual` with more than two values is profit, unless `is_binary` or `positive` says otherwise.
-    `weight` holds sampling weights. Give `customer` ids where one customer has several rows.
+    `weight` holds sampling weights, and `base_rate` restores an oversampled file to its true share of
+    positives. Give `customer` ids where one customer has several rows.
     """
     sample, (numbers,) = read_sample(
-        actual, {"score": score}, positive=positive, is_binary=is_binary, weight=weight, customer=customer
+        actual,
+        {"score": score},
+        positive=positive,
+        is_binary=is_binary,
+        weight=weight,
+        customer=customer,
+        base_rate=base_rate,
     )
     ranking = Ranking(sample, numbers)
     ends = equal_groups(ranking, groups)

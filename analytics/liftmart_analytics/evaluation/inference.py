@@ -1,7 +1,7 @@
 """Estimates with intervals, and the tests that need no ranking."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -19,6 +19,10 @@ class Estimate:
     low: float
     high: float
 
+    def columns(self, name: str) -> dict[str, float]:
+        """The three values, named as a table names them."""
+        return {name: self.estimate, f"{name}_low": self.low, f"{name}_high": self.high}
+
 
 @dataclass(frozen=True)
 class Comparison(Estimate):
@@ -29,6 +33,8 @@ class Comparison(Estimate):
 
 
 UNDEFINED = Estimate(math.nan, math.nan, math.nan)
+# Below this many, the normal law is a poor stand-in for the binomial.
+_FEW_DISAGREEMENTS = 25
 
 
 def upper_quantile(confidence: float) -> float:
@@ -67,6 +73,27 @@ def sample_rate(sample: Sample, successes: Floats, trials: Floats) -> Estimate:
     worth = min(worth, trials.sum())
     interval = proportion_interval(rate * worth, worth)
     return Estimate(rate, interval.low, interval.high)
+
+
+def sample_mean(sample: Sample, values: Floats) -> Comparison:
+    """The mean over rows with Student's interval, counting each customer once."""
+    mean, count = sample.mean(values), sample.customer_count
+    if count < 2:
+        return difference_test(mean, math.nan)
+    pulls = sample.by_customer(values - mean) / sample.weighted(np.ones(len(sample))).sum()
+    return difference_test(mean, math.sqrt(np.square(pulls).sum() * count / (count - 1)), freedom=count - 1)
+
+
+def mcnemar_test(sample: Sample, wrong_a: Floats, wrong_b: Floats) -> Comparison:
+    """The error rate of `a` minus that of `b`. Each customer's net disagreement is one observation."""
+    pulls = sample.by_customer(wrong_a - wrong_b) / sample.weighted(np.ones(len(sample))).sum()
+    test = difference_test(pulls.sum(), math.sqrt(np.square(pulls).sum()))
+    pulls = pulls[pulls != 0]
+    if not 0 < len(pulls) < _FEW_DISAGREEMENTS or np.ptp(np.abs(pulls)) > 0:
+        return test
+    fewer = min(np.count_nonzero(pulls > 0), np.count_nonzero(pulls < 0))
+    tail = sum(math.comb(len(pulls), count) for count in range(fewer + 1)) / 2 ** len(pulls)
+    return replace(test, p_value=min(2 * tail, 1.0))
 
 
 def difference_test(

@@ -105,8 +105,9 @@ class Ranking:
 
     def share_within(self, end: float) -> Floats:
         """For each row, how much of it is in a list of this length: 1, 0, or between in a straddling tie."""
-        inside = np.clip((end - self.reached[:-1]) / np.diff(self.reached), 0, 1)
-        return inside[self.block]
+        block = self.block_at(np.array([end]))[0]
+        share = np.clip((end - self.reached[block]) / (self.reached[block + 1] - self.reached[block]), 0, 1)
+        return np.where(self.score == self.scores[block], share, self.score > self.scores[block])
 
 
 def _running_total(values: Floats) -> Floats:

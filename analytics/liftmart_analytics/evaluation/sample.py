@@ -51,6 +51,11 @@ class Sample:
     def mean(self, values: Floats) -> float:
         return float(np.average(values, weights=self.weight))
 
+    def subset(self, rows: NDArray[np.bool_]) -> "Sample":
+        weight = None if self.weight is None else self.weight[rows]
+        customer = None if self.customer is None else _customer_codes(pd.Series(self.customer[rows]))
+        return Sample(self.outcome[rows], self.is_binary, weight, customer)
+
     def by_customer(self, values: Floats) -> Floats:
         """Each customer's weighted total. Customers are independent where their rows are not."""
         weighted = self.weighted(values)
@@ -72,6 +77,7 @@ def read_sample(
     is_binary: bool | None = None,
     weight: ArrayLike | None = None,
     customer: ArrayLike | None = None,
+    base_rate: float | None = None,
 ) -> tuple[Sample, list[Floats]]:
     """The sample and each of its scores. Rows are matched by position; those of weight 0 are dropped."""
     columns = read_columns({"actual": actual, **scores, "weight": weight, "customer": customer})
@@ -83,6 +89,8 @@ def read_sample(
         kept = weights > 0
         outcome, weights, numbers = outcome[kept], weights[kept], [score[kept] for score in numbers]
         ids = None if ids is None else ids[kept]
+    if base_rate is not None:
+        weights = _restore_base_rate(Sample(outcome, is_binary, weights), base_rate)
     if weights is not None and (weights == 1).all():
         weights = None
     return Sample(outcome, is_binary, weights, None if ids is None else _customer_codes(ids)), numbers
@@ -201,6 +209,16 @@ def _read_weights(column: pd.Series) -> Floats:
     if not weights.any():
         raise InputError("weight is 0 in every row, so there is nothing to evaluate.")
     return weights
+
+
+def _restore_base_rate(sample: Sample, base_rate: float) -> Floats:
+    """Weights of the same total, under which the share of positives is `base_rate`."""
+    if not 0 < base_rate < 1:
+        raise InputError(f"The base rate is a share between 0 and 1, such as 0.02 for 2%, not {base_rate}.")
+    seen = sample.mean(sample.outcome)
+    if not (sample.is_binary and 0 < seen < 1):
+        raise InputError("A base rate can be restored only where actual has positive and negative rows.")
+    return sample.weighted(np.where(sample.outcome > 0, base_rate / seen, (1 - base_rate) / (1 - seen)))
 
 
 def _customer_codes(ids: pd.Series) -> Ints | None:
