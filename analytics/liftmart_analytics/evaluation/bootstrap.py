@@ -33,14 +33,28 @@ def paired_lift_replicates(a: Ranking, b: Ranking, ends: Floats, seed: int) -> F
     return first - second
 
 
-def _read_lifts(ranking: Ranking, ends: Floats, sizes: Floats, gains: Floats) -> Floats:
-    depths = ends / ranking.total
+def gain_replicates(ranking: Ranking, ends: Floats, seed: int) -> Floats:
+    """The outcome gained up to each end in each replicate, scaled to the size of the sample."""
+    sizes, gains = _redraw_lots(ranking, _cell_edges(ranking, ends), _deal(ranking, seed), seed)
+    scaled: Floats = (
+        _read_gains(ranking, ends, sizes, gains) * ranking.total / sizes.sum(axis=1, keepdims=True)
+    )
+    return scaled
+
+
+def _read_gains(ranking: Ranking, ends: Floats, sizes: Floats, gains: Floats) -> Floats:
     reached, gained = (np.cumsum(np.pad(cells, ((0, 0), (1, 0))), axis=1) for cells in (sizes, gains))
     # Laying the replicates end to end lets one interpolation read them all.
     offsets = 2.0 * np.arange(REPLICATES)[:, None]
-    captured = np.interp(depths + offsets, (reached / reached[:, -1:] + offsets).ravel(), gained.ravel())
-    totals = np.where(gained[:, -1:] > 0, gained[:, -1:], np.nan)
-    lifts: Floats = np.round(captured / totals / depths, 9)
+    shares = reached / reached[:, -1:] + offsets
+    return np.interp(ends / ranking.total + offsets, shares.ravel(), gained.ravel())
+
+
+def _read_lifts(ranking: Ranking, ends: Floats, sizes: Floats, gains: Floats) -> Floats:
+    totals = gains.sum(axis=1, keepdims=True)
+    captured = _read_gains(ranking, ends, sizes, gains) / np.where(totals > 0, totals, np.nan)
+    # Rounding clears the interpolation's last digits, so that a constant score has lift 1 exactly.
+    lifts: Floats = np.round(captured / (ends / ranking.total), 9)
     return lifts
 
 

@@ -12,7 +12,7 @@ from liftmart_analytics.evaluation.sample import Floats
 
 
 def calibration_bins(ranking: Ranking, ends: Floats) -> pd.DataFrame:
-    """The mean score beside the mean outcome, in groups of about equal size that keep tied scores together."""
+    """The mean score beside the mean outcome, in bins of about equal size that keep ties together."""
     lowest = ranking.scores[np.unique(ranking.block_at(ends))]
     rows = []
     for number, (low, high) in enumerate(zip(lowest, [math.inf, *lowest[:-1]], strict=True), start=1):

@@ -97,6 +97,10 @@ class Ranking:
         share = (ends - self.reached[block]) / (self.reached[block + 1] - self.reached[block])
         return running[block] + share * (running[block + 1] - running[block])
 
+    def sum_within(self, ends: Floats, values: Floats) -> Floats:
+        """The total of any value of the rows in a list of each length."""
+        return self.total_at(ends, _running_total(sum_by(self.block, values, len(self.scores))))
+
     def lift_at(self, ends: Floats) -> Floats:
         """Cumulative lift, which is undefined unless the overall mean is positive."""
         if self.total_gain <= 0:
@@ -122,5 +126,8 @@ def group_ends(n: int, groups: int = 10) -> Ints:
 
 
 def group_of_rank(rank: ArrayLike, n: int, groups: int = 10) -> Ints:
-    """The decile (1 is best) of each rank from 1 to n. The percentile is `101 - group_of_rank(rank, n, 100)`."""
+    """The decile of each rank from 1 to n, on the decile table's boundaries; 1 is best.
+
+    The percentile, where 100 is best, is `101 - group_of_rank(rank, n, 100)`.
+    """
     return np.searchsorted(group_ends(n, groups), np.asarray(rank)) + 1

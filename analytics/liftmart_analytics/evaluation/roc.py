@@ -1,6 +1,7 @@
 """The ROC and precision-recall curves, their areas, and DeLong's interval and test."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -221,5 +222,5 @@ def leading_ranges(a: Ranking, b: Ranking, steps: int = 200) -> list[tuple[float
     cuts = [0, *(np.flatnonzero(np.diff(np.sign(gap))) + 1), steps]
     return [
         (float(edges[start]), float(edges[stop]), float(max(gap[start:stop], key=abs)))
-        for start, stop in zip(cuts, cuts[1:], strict=False)
+        for start, stop in pairwise(cuts)
     ]

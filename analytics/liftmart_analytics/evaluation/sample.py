@@ -103,7 +103,7 @@ def read_columns(given: Mapping[str, ArrayLike | None]) -> dict[str, pd.Series]:
     for name, column in others:
         if len(column) != len(rows):
             raise InputError(
-                f"{first} has {len(rows):,} rows and {name} has {len(column):,}. They must be the same length."
+                f"{first} has {len(rows):,} rows and {name} has {len(column):,}: the lengths must be equal."
             )
     if rows.empty:
         raise InputError(f"{first} is empty: there are no rows to evaluate.")
@@ -160,13 +160,14 @@ def read_outcome(
     return (labels == _positive_label(distinct, positive, name)).astype(np.float64)[codes], True
 
 
+def quote_labels(labels: list[str]) -> str:
+    if len(labels) > _MOST_LABELS_QUOTED:
+        return f"{len(labels):,} different values"
+    return "the values " + ", ".join(map(repr, labels))
+
+
 def _positive_label(labels: list[str], positive: object, name: str) -> str:
-    inferred = infer_positive(labels)
-    found = (
-        "the values " + ", ".join(map(repr, labels))
-        if len(labels) <= _MOST_LABELS_QUOTED
-        else f"{len(labels):,} different values"
-    )
+    inferred, found = infer_positive(labels), quote_labels(labels)
     if positive is None:
         if inferred is None:
             raise InputError(

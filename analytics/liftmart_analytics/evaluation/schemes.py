@@ -27,7 +27,7 @@ class Scheme:
 
     @property
     def is_ranked(self) -> bool:
-        """Leave-one-out lowers a row's score by holding out its own outcome, which spoils a pooled ranking."""
+        """Leaving out a row moves its score away from its outcome, which spoils a pooled ranking."""
         return self.name != "leave_one_out"
 
 
@@ -85,7 +85,8 @@ def _line_up(name: str, held_out: pd.DataFrame, is_binary: bool, base_rate: floa
         base_rate=base_rate,
     )
     rankings = {model: Ranking(sample, score) for model, score in zip(models, scores, strict=True)}
-    return Scheme(name, sample, rankings, *_folds(rows[rows["weight"] > 0] if "weight" in rows else rows))
+    fold, test_to_train = _folds(rows[rows["weight"] > 0] if "weight" in rows else rows)
+    return Scheme(name, sample, rankings, fold, None if name == "backtest" else test_to_train)
 
 
 def _folds(rows: pd.DataFrame) -> tuple[Ints | None, float | None]:
@@ -93,14 +94,10 @@ def _folds(rows: pd.DataFrame) -> tuple[Ints | None, float | None]:
         return None, None
     fold = rows.groupby([key for key in ("repeat", "fold") if key in rows]).ngroup().to_numpy()
     count = int(fold.max()) + 1
-    if "cutoff_date" in rows and rows.groupby(fold)["cutoff_date"].nunique().max() == 1:
-        is_backtest = rows["cutoff_date"].nunique() > 1
-    else:
-        is_backtest = False
     # How often a row was held out gives the repeats, whether or not they have a column of their own.
     identity = [key for key in ("customer_id", "cutoff_date") if key in rows]
     if "customer_id" in rows:
         repeats = int(pd.Series(fold, rows.index).groupby([rows[key] for key in identity]).nunique().max())
     else:
         repeats = rows["repeat"].nunique() if "repeat" in rows else 1
-    return fold, repeats / (count - repeats) if count > repeats and not is_backtest else None
+    return fold, repeats / (count - repeats) if count > repeats else None
