@@ -79,7 +79,8 @@ def campaign_readout(
     else:
         values = np.full(len(frame), value if value is not None else math.nan if is_binary else 1.0)
     rows = pd.DataFrame({"arm": arms, "outcome": outcomes, "value": values})
-    slices = rows.groupby([frame[key].array for key in keys], dropna=False) if keys else [((), rows)]
+    groupers = [frame[key].reset_index(drop=True) for key in keys]
+    slices = rows.groupby(groupers, dropna=False) if keys else [((), rows)]
     records = []
     for levels, part in slices:
         members = dict(list(part.groupby("arm")))
