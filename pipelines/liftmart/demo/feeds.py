@@ -96,7 +96,7 @@ class Feeds:
                 "customer_id": self.ids.take(who),
                 "read_on": lives.begins[month, who] + days * (np.arange(len(who)) % 4 + 1) // 4 - 1,
                 "data_gb": data.round(2),
-                "dropped_calls": rng.poisson(0.35 * np.exp(0.6 * discontent)).astype(np.int32),
+                "dropped_calls": rng.poisson(0.7 * np.exp(0.7 * discontent)).astype(np.int32),
             }
         )
 
@@ -105,15 +105,14 @@ class Feeds:
         lives, rng = self.lives, self.rng
         desire = 1.6 * self.people.appetite - 0.25 * lives.discontent - 0.3 * lives.hardship
         who, time = self._happenings(0.11 * np.exp(desire + 0.4 * lives.has_offer))
-        names, _, prices, shares = zip(*market.PRODUCTS, strict=True)
-        product = rng.choice(len(names), len(who), p=shares)
+        product = rng.choice(len(market.PRODUCTS), len(who), p=market.PRODUCT_SHARES)
         return pa.table(
             {
                 "Customer": self._some_ids(who, missing=0.04),
                 "Ordered": time,
-                "Product": _pick(names, product),
-                "Quantity": 1 + rng.poisson(0.25 * (np.array(prices)[product] < 20)),
-                "Unit Price": _money(np.array(prices)[product]),
+                "Product": _pick(market.PRODUCTS, product),
+                "Quantity": 1 + rng.poisson(0.25 * (market.PRODUCT_PRICES[product] < 20)),
+                "Unit Price": _money(market.PRODUCT_PRICES[product]),
             }
         )
 
@@ -121,8 +120,8 @@ class Feeds:
         lives = self.lives
         rates = {
             "question": np.full(lives.fee.shape, 0.08),
-            "fault": 0.05 * np.exp(0.7 * lives.discontent),
-            "complaint": 0.02 * np.exp(1.2 * lives.discontent),
+            "fault": 0.07 * np.exp(0.7 * lives.discontent),
+            "complaint": 0.03 * np.exp(1.2 * lives.discontent),
             "billing": 0.04 * np.exp(0.8 * lives.hardship),
         }
         who, time, reason = self._happenings_by_kind(rates)
@@ -139,10 +138,10 @@ class Feeds:
         """Some visitors are not signed in, and the tracker sends some hits twice."""
         lives = self.lives
         rates = {
-            "account": 1.5 * np.exp(0.6 * self.people.appetite - 0.15 * lives.discontent),
-            "shop": 0.6 * np.exp(1.2 * self.people.appetite - 0.2 * lives.hardship),
-            "help": 0.35 * np.exp(0.4 * lives.discontent),
-            "leaving": 0.025 * np.exp(1.1 * lives.discontent + 0.4 * self.people.thrift),
+            "account": 0.9 * np.exp(0.6 * self.people.appetite - 0.15 * lives.discontent),
+            "shop": 0.45 * np.exp(1.2 * self.people.appetite - 0.2 * lives.hardship),
+            "help": 0.5 * np.exp(0.4 * lives.discontent),
+            "leaving": 0.04 * np.exp(1.1 * lives.discontent + 0.4 * self.people.thrift),
         }
         who, time, page = self._happenings_by_kind(rates)
         table = pa.table({"customer_id": self._some_ids(who, missing=0.06), "visited_at": time, "page": page})

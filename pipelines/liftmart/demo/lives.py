@@ -70,8 +70,8 @@ def live(
         timeline=timeline,
         people=people,
         place=place,
-        discontent=_drift(shape, 0.9, rng) + market.NETWORK_TROUBLE[place // market.POSTCODES_PER_REGION],
-        hardship=_drift(shape, 0.93, rng),
+        discontent=_drift(shape, 0.93, rng) + market.NETWORK_TROUBLE[place // market.POSTCODES_PER_REGION],
+        hardship=_drift(shape, 0.95, rng),
         is_active=np.zeros(shape, bool),
         plan=np.zeros(shape, np.int64),
         fee=np.zeros(shape),
@@ -147,9 +147,9 @@ def _chance_of_leaving(lives: Lives, month: int, tenure: Integers, term_left: In
     people, before = lives.people, max(month - 1, 0)
     prices_just_rose = 0 <= lives.timeline.month_of_year[month] - PRICE_RISE_MONTH - 1 < 2
     log_odds = (
-        -4.75
-        + 1.0 * lives.discontent[before]
-        + 0.5 * lives.hardship[before]
+        -5.45
+        + 1.6 * lives.discontent[before]
+        + 0.6 * lives.hardship[before]
         + 0.2 * people.thrift
         + 0.6 * np.exp(-np.maximum(tenure, 0) / 6)
         + np.select([term_left > 0, (term_left > -2) & (people.term > 0)], [-1.1, 0.9], 0.2)

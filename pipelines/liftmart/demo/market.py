@@ -29,14 +29,10 @@ TERMS = ("Monthly", "12 months", "24 months")
 TERM_MONTHS = np.array([0, 12, 24])
 TERM_DISCOUNTS = np.array([0, 0.05, 0.1])
 
-PRODUCTS = (
-    ("Data pack", "Add-on", 6.00, 0.40),
-    ("Roaming pass", "Add-on", 12.50, 0.27),
-    ("Charger", "Accessory", 19.90, 0.16),
-    ("Earbuds", "Accessory", 49.00, 0.12),
-    ("Handset", "Device", 289.00, 0.05),
-)
-"""Name, category, price and share of orders."""
+PRODUCTS = ("Data pack", "Roaming pass", "Charger", "Earbuds", "Handset")
+PRODUCT_CATEGORIES = ("Add-on", "Add-on", "Accessory", "Accessory", "Device")
+PRODUCT_PRICES = np.array([6.0, 12.5, 19.9, 49.0, 289.0])
+PRODUCT_SHARES = np.array([0.4, 0.27, 0.16, 0.12, 0.05])
 
 
 @dataclass(frozen=True)
@@ -98,5 +94,4 @@ def survey(rng: np.random.Generator) -> pa.Table:
 
 
 def products() -> pa.Table:
-    names, categories, _, _ = zip(*PRODUCTS, strict=True)
-    return pa.table({"Product": names, "Category": categories})
+    return pa.table({"Product": PRODUCTS, "Category": PRODUCT_CATEGORIES})
