@@ -1,0 +1,181 @@
+"""The one preparation that every model shares, learned from a fold's training rows alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from liftmart_analytics.errors import InputError
+from liftmart_analytics.models.binning import (
+    Bins,
+    CategoryBins,
+    NumberBins,
+    find_bins,
+    learn_bins,
+    learn_number_bins,
+)
+from liftmart_analytics.validation import deal_folds
+
+MANY_LEVELS = 12
+AMOUNT_TAIL = 0.005
+
+
+@dataclass(frozen=True)
+class LevelFigure:
+    """A figure for each level of a category with many, such as its mean outcome."""
+
+    category: CategoryBins
+    by_code: np.ndarray
+    bins: NumberBins
+
+    def of(self, column: pd.Series) -> np.ndarray:
+        return find_bins(self.by_code, self.bins.edges)[self.category.codes(column)]
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """The features' own bins come first, then the figures of their levels."""
+
+    own: list[Bins]
+    figures: list[LevelFigure]
+
+    @property
+    def columns(self) -> list[Bins]:
+        return [*self.own, *(figure.bins for figure in self.figures)]
+
+    def transform(self, frame: pd.DataFrame) -> np.ndarray:
+        own = [bins.of(frame[bins.name]) for bins in self.own]
+        return _side_by_side(own + [figure.of(frame[figure.category.name]) for figure in self.figures])
+
+
+@dataclass(frozen=True)
+class Task:
+    """Encoded training rows with their inner folds. Amounts in `target` are capped and standardised."""
+
+    encoder: Encoder
+    bins: np.ndarray
+    target: np.ndarray
+    weight: np.ndarray
+    is_binary: bool
+    fold: np.ndarray
+    seed: int
+
+    @property
+    def folds(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The rows inside and outside each inner fold's training set."""
+        return [
+            (np.flatnonzero(self.fold != k), np.flatnonzero(self.fold == k)) for k in np.unique(self.fold)
+        ]
+
+    @property
+    def base_margin(self) -> float:
+        mean = float(np.average(self.target, weights=self.weight))
+        return float(logit(mean)) if self.is_binary else mean
+
+    @property
+    def curvature(self) -> float:
+        """The loss's second derivative for one row, before any model."""
+        rate = expit(self.base_margin)
+        return float(rate * (1 - rate)) if self.is_binary else 1.0
+
+    def loss(self, margin: np.ndarray) -> float:
+        return float(self.weight @ row_losses(self.target, margin, self.is_binary))
+
+
+@dataclass(frozen=True)
+class Member:
+    """A model of margins (log odds, or standardised amounts), and each row's margin from a fit without it."""
+
+    margin: Callable[[np.ndarray], np.ndarray]
+    held_out: np.ndarray
+
+
+def row_losses(target: np.ndarray, margin: np.ndarray, is_binary: bool) -> np.ndarray:
+    if not is_binary:
+        return np.asarray((target - margin) ** 2 / 2)
+    return np.asarray(np.log1p(np.exp(-np.abs(margin))) + np.maximum(margin, 0) - target * margin)
+
+
+def cap_amounts(label: np.ndarray) -> np.ndarray:
+    """Pull in the extremes, so that a few huge orders do not decide what everyone's score depends on."""
+    low, high = np.quantile(label[label != 0], [AMOUNT_TAIL, 1 - AMOUNT_TAIL])
+    capped = np.where(label == 0, 0.0, label.clip(min(low, 0) if (label == 0).any() else low, high))
+    return capped if np.ptp(capped) > 0 else label
+
+
+def make_task(
+    features: pd.DataFrame,
+    label: np.ndarray,
+    is_binary: bool,
+    weight: np.ndarray,
+    units: np.ndarray,
+    seed: int,
+) -> Task:
+    target, weight = label.astype(float), weight / weight.mean()
+    if not is_binary:
+        target = cap_amounts(target)
+        target = (target - target.mean()) / target.std()
+    fold = _inner_folds(label, units, features.size, seed)
+    own, figures, own_bins, figure_bins = [], [], [], []
+    for _, column in features.items():
+        bins = learn_bins(column)
+        values = bins.of(column)
+        if isinstance(bins, CategoryBins) and len(bins.levels) >= MANY_LEVELS:
+            figure, crossed = _level_means(bins, bins.codes(column), target, weight, fold)
+            figures.append(figure)
+            figure_bins.append(crossed)
+        elif values.min() == values.max():
+            continue
+        own.append(bins)
+        own_bins.append(values)
+    if not own:
+        raise InputError(
+            "No feature varies among the training rows, so there is nothing to learn from. "
+            "Add sources or columns, or exclude fewer."
+        )
+    matrix = _side_by_side(own_bins + figure_bins)
+    return Task(Encoder(own, figures), matrix, target, weight, is_binary, fold, seed)
+
+
+def shrunk_means(
+    code: np.ndarray, size: int, excess: np.ndarray, weight: np.ndarray, prior: float
+) -> np.ndarray:
+    """The mean of `excess` for each code, as if each had `prior` more rows of zero."""
+    return np.bincount(code, weight * excess, size) / (np.bincount(code, weight, size) + prior)
+
+
+def crossed_means(
+    code: np.ndarray, excess: np.ndarray, weight: np.ndarray, fold: np.ndarray, prior: float
+) -> np.ndarray:
+    """For each row, the shrunk mean of its code's rows in the other folds."""
+    crossed = np.empty(len(code))
+    for number in np.unique(fold):
+        is_out = fold == number
+        crossed[is_out] = shrunk_means(code, code.max() + 1, excess, weight * ~is_out, prior)[code[is_out]]
+    return crossed
+
+
+def _level_means(
+    category: CategoryBins, code: np.ndarray, target: np.ndarray, weight: np.ndarray, fold: np.ndarray
+) -> tuple[LevelFigure, np.ndarray]:
+    """Target encoding. A training row gets the mean of the other folds, never its own label."""
+    prior = 20.0
+    excess = target - np.average(target, weights=weight)
+    crossed = crossed_means(code, excess, weight, fold, prior)
+    bins = learn_number_bins(category.name, "number", crossed)
+    by_code = shrunk_means(code, len(category.levels) + 2, excess, weight, prior)
+    return LevelFigure(category, by_code, bins), find_bins(crossed, bins.edges)
+
+
+def _inner_folds(label: np.ndarray, units: np.ndarray, cells: int, seed: int) -> np.ndarray:
+    """More folds for small tables, where each row counts and a fit costs little."""
+    count = 8 if cells < 100_000 and len(label) > 200 else 5 if cells < 1_500_000 else 3
+    if len(np.unique(units)) < 2:
+        raise InputError("The training rows all belong to one customer or group. At least two are needed.")
+    return deal_folds(label, units, count, seed)
+
+
+def _side_by_side(columns: list[np.ndarray]) -> np.ndarray:
+    return np.ascontiguousarray(np.array(columns).T)
