@@ -1,0 +1,111 @@
+"""The strictly increasing map from a formula's value to a probability or an expected amount.
+
+It uses the value once, so that the SQL holds the formula once. The arctangent bends where the data asks
+for it, and keeps a ratio's extremes from all becoming a probability of exactly 1.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from liftmart_analytics.evaluation.sample import Floats, sum_by
+from liftmart_analytics.gp.columns import literal
+
+_GROUPS = 200
+_CENTRES = (0.0, 0.01, 0.1, 0.5, 0.8, 0.95, 0.995)
+_WIDTHS = (1 / 16, 1 / 4, 1 / 2, 1, 2, 4, 16)
+# The arctangent spans less than pi, so log odds stay where float64 can still tell probabilities apart.
+_LOG_ODDS_LIMIT = 22.0
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """`low + span * link(intercept + slope * atan((value - centre) / width))`, where slope is positive."""
+
+    centre: float
+    width: float
+    intercept: float
+    slope: float
+    is_logistic: bool
+    low: float
+    span: float
+
+    def apply(self, values: Floats) -> Floats:
+        linear = self.intercept + self.slope * np.arctan((values - self.centre) / self.width)
+        return np.asarray(self.low + self.span * (1 / (1 + np.exp(-linear)) if self.is_logistic else linear))
+
+    def sql(self, formula: str) -> str:
+        bent = f"ATAN(({formula} - {literal(self.centre)}) / {literal(self.width)})"
+        text = f"({literal(self.intercept)} + {literal(self.slope)} * {bent})"
+        if self.is_logistic:
+            text = f"(1e0 / (1e0 + EXP(-{text})))"
+        return (
+            text
+            if (self.low, self.span) == (0, 1)
+            else f"({literal(self.low)} + {literal(self.span)} * {text})"
+        )
+
+
+def calibrate(values: Floats, outcome: Floats, weight: Floats, is_binary: bool) -> Calibration:
+    """The best of a grid of bends, each with its own intercept and slope."""
+    low, span = (0.0, 1.0) if is_binary else (float(outcome.min()), float(np.ptp(outcome)) or 1.0)
+    x, y, w = _grouped(values, (outcome - low) / span, weight)
+    spread = float(np.diff(np.quantile(x, [0.1, 0.9]))[0]) / 2 or float(np.ptp(x)) or 1.0
+    centres = np.repeat(np.quantile(x, _CENTRES), len(_WIDTHS))
+    widths = np.tile(_WIDTHS, len(_CENTRES)) * spread
+    bent = np.arctan((x - centres[:, None]) / widths[:, None])
+    options = []
+    for is_logistic in (True,) if is_binary else (True, False):
+        intercepts, slopes = _fit_lines(bent, y, w, is_logistic)
+        linear = intercepts[:, None] + slopes[:, None] * bent
+        if is_binary:
+            loss = np.logaddexp(0, linear) - y * linear
+        else:
+            loss = (y - (expit(linear) if is_logistic else linear)) ** 2
+        losses = (loss * w).sum(axis=1)
+        if is_logistic:
+            losses[np.abs(intercepts) + slopes * np.pi / 2 > _LOG_ODDS_LIMIT + 12] = np.inf
+        else:
+            # An expected amount cannot lie outside the amounts, so it is never negative where they are not.
+            losses[linear.min(axis=1) < 0] = np.inf
+        best = int(losses.argmin())
+        numbers = (float(each[best]) for each in (centres, widths, intercepts, slopes))
+        options.append((losses[best], Calibration(*numbers, is_logistic, low, span)))
+    return min(options, key=lambda option: option[0])[1]
+
+
+def _grouped(values: Floats, outcome: Floats, weight: Floats) -> tuple[Floats, Floats, Floats]:
+    """The middle value, mean outcome and weight of groups of neighbouring rows."""
+    order = np.argsort(values, kind="stable")
+    groups = np.arange(len(order)) * min(_GROUPS, len(order)) // len(order)
+    totals = sum_by(groups, weight[order], 0)
+    middles = np.searchsorted(groups, np.arange(len(totals))) + np.bincount(groups) // 2
+    return values[order[middles]], sum_by(groups, (weight * outcome)[order], 0) / totals, totals
+
+
+def _fit_lines(x: Floats, y: Floats, w: Floats, is_logistic: bool) -> tuple[Floats, Floats]:
+    """For each row of `x`, the intercept and positive slope of a logistic or linear regression."""
+    mean = float(np.clip(np.average(y, weights=w), 1e-12, 1 - 1e-12))
+    centre = np.average(x, weights=w, axis=1)
+    scale = np.sqrt(np.average((x - centre[:, None]) ** 2, weights=w, axis=1))
+    scale = np.where(scale > 1e-9, scale, 1.0)
+    z = (x - centre[:, None]) / scale[:, None]
+    level = np.full(len(x), np.log(mean / (1 - mean)) if is_logistic else mean)
+    slope = np.zeros(len(x))
+    # A faint prior keeps the slope finite where the classes separate.
+    ridge = 0.2 * float(np.average((y - mean) ** 2, weights=w)) + 1e-12
+    for _ in range(20 if is_logistic else 1):
+        fitted = level[:, None] + slope[:, None] * z
+        fitted = expit(fitted) if is_logistic else fitted
+        curvature: Any = w * fitted * (1 - fitted) if is_logistic else np.broadcast_to(w, z.shape)
+        residual = w * (y - fitted)
+        total = curvature.sum(axis=1) + 1e-12
+        middle = (curvature * z).sum(axis=1) / total
+        away = z - middle[:, None]
+        step = ((residual * away).sum(axis=1) - ridge * slope) / ((curvature * away**2).sum(axis=1) + ridge)
+        # Even a formula that the rows do not bear out keeps its ranking.
+        step = np.maximum(np.clip(step, -1, 1), (1e-3 if is_logistic else 1e-6) - slope)
+        slope, level = slope + step, level + np.clip(residual.sum(axis=1) / total - middle * step, -2, 2)
+    return level - slope * centre / scale, slope / scale

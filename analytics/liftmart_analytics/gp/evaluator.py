@@ -1,0 +1,168 @@
+"""Runs batches of programs on a table of terminals, across threads."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from liftmart_analytics.evaluation.ranking import Ranking
+from liftmart_analytics.evaluation.sample import Floats, Ints, Sample
+from liftmart_analytics.gp import kernels
+from liftmart_analytics.gp.program import Program
+
+Singles = NDArray[np.float32]
+
+# Below this many node-rows, handing work to another thread costs more than doing it.
+_WORTH_A_THREAD = 2_000_000
+
+
+def blank_matrix(lines: int, rows: int) -> Singles:
+    """Zeros, padded to whole blocks and aligned to cache lines."""
+    width = -(-rows // kernels.BLOCK) * kernels.BLOCK
+    memory = np.zeros(lines * width + 16, dtype=np.float32)
+    start = -memory.ctypes.data % 64 // 4
+    return memory[start : start + lines * width].reshape(lines, width)
+
+
+class Threads:
+    """The calling thread and `count - 1` more. Results never depend on how the work is shared out."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self.pool = ThreadPoolExecutor(max(count - 1, 1), thread_name_prefix="liftgp")
+
+    def share(self, work: Callable[[int, Any], None], jobs: Sequence[Any]) -> None:
+        """Call `work(thread number, job)` for every job, each thread taking the next when it is free."""
+        waiting = iter(list(jobs))
+
+        def drain(thread: int) -> None:
+            for job in waiting:
+                work(thread, job)
+
+        others = [self.pool.submit(drain, thread) for thread in range(1, min(self.count, len(jobs)))]
+        drain(0)
+        for other in others:
+            other.result()
+
+    def close(self) -> None:
+        self.pool.shutdown(cancel_futures=True)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows as the kernels read them. Ranking is fastest when rows with an outcome of zero come last."""
+
+    matrix: Singles
+    """One line a terminal, from `blank_matrix`."""
+    outcome: Floats
+    weight: Floats
+
+    def __len__(self) -> int:
+        return len(self.outcome)
+
+    @cached_property
+    def mean(self) -> float:
+        return float(np.average(self.outcome, weights=self.weight))
+
+    @cached_property
+    def deviation(self) -> float:
+        return float(np.sqrt(np.average((self.outcome - self.mean) ** 2, weights=self.weight)))
+
+    def lift(self, upper_mean: Any) -> Any:
+        """An upper mean as a lift, which is undefined unless the overall mean is positive."""
+        return upper_mean / (self.mean if self.mean > 0 else np.nan)
+
+
+class Evaluator:
+    """Scores programs on one table, and counts the work that it really did."""
+
+    def __init__(self, table: Table, depths: Sequence[float], threads: Threads) -> None:
+        self.table = table
+        self.depths = depths
+        self.threads = threads
+        self.evaluations = 0
+        self.node_rows = 0
+        ranking = Ranking(Sample(table.outcome, False, table.weight), np.zeros(len(table)))
+        gain = table.outcome * table.weight
+        last_gain = np.flatnonzero(gain).max(initial=0)
+        cuts = np.sort(ranking.ends_at(depths))
+        self._outcomes = (table.weight, gain[: last_gain + 1], cuts, ranking.total, table.mean)
+        self._machines: dict[int, tuple[Singles, Ints, Singles]] = {}
+        self._buffers: dict[int, tuple[Any, ...]] = {}
+
+    def upper_means(self, programs: Sequence[Program]) -> Floats:
+        """Each program's mean outcome among its best-scored rows, averaged over the depths."""
+        means = self._each(kernels.judge, programs, (), lambda thread: (self._outcomes, self._buffer(thread)))
+        self.evaluations += len(programs)
+        self.node_rows += sum(map(len, programs)) * len(self.table)
+        return means
+
+    def projections(
+        self, programs: Sequence[Program], share: Floats, basis: NDArray[Any]
+    ) -> tuple[Floats, Floats]:
+        """Each program's variance under weights that sum to 1, and its centred products with `basis`."""
+        lines = -(-len(basis) // 4) * 4
+        padded = blank_matrix(lines + 1, len(self.table))
+        padded[: len(basis), : len(share)], padded[-1, : len(share)] = basis, share
+        found = self._each(kernels.project, programs, (lines + 1,), lambda _: (padded[-1], padded[:-1]))
+        return found[:, 0], found[:, 1 : len(basis) + 1]
+
+    def values(self, program: Program) -> Floats:
+        blocks, steps, scores = self._machine(0, len(program))
+        kernels.run(
+            np.array(program, dtype=np.int64), 0, len(program), self.table.matrix, blocks, steps, scores
+        )
+        return scores[: len(self.table)].astype(np.float64)
+
+    def _each(
+        self,
+        kernel: Any,
+        programs: Sequence[Program],
+        shape: tuple[int, ...],
+        arguments: Callable[[int], tuple[Any, ...]],
+    ) -> Floats:
+        sizes = [0, *map(len, programs)]
+        ends, longest = np.cumsum(sizes, dtype=np.int64), max(sizes)
+        code = np.fromiter(chain.from_iterable(programs), np.int64, ends[-1])
+        out = np.empty((len(programs), *shape))
+        work = (len(code) + 20 * len(programs)) * len(self.table)
+        batches = max(1, min(len(programs), work // _WORTH_A_THREAD, 8 * self.threads.count))
+        edges = [len(programs) * batch // batches for batch in range(batches + 1)]
+
+        def run_batch(thread: int, batch: int) -> None:
+            first, last = edges[batch : batch + 2]
+            machine = self._machine(thread, longest)
+            kernel(
+                code, ends[first : last + 1], self.table.matrix, machine, *arguments(thread), out[first:last]
+            )
+
+        self.threads.share(run_batch, range(batches))
+        return out
+
+    def _machine(self, thread: int, size: int) -> tuple[Singles, Ints, Singles]:
+        """A thread's room for intermediate blocks, planned steps and scores."""
+        if thread not in self._machines or len(self._machines[thread][1]) <= size:
+            room = max(size + 1, 64)
+            self._machines[thread] = (
+                blank_matrix(3 * room, kernels.BLOCK),
+                np.zeros((room, 6), dtype=np.int64),
+                blank_matrix(1, len(self.table))[0],
+            )
+        return self._machines[thread]
+
+    def _buffer(self, thread: int) -> tuple[Any, ...]:
+        """A thread's room for ranking."""
+        if thread not in self._buffers:
+            width = self.table.matrix.shape[1]
+            self._buffers[thread] = (
+                np.empty((2, kernels.PROBES), dtype=np.float32),
+                np.empty(width, dtype=np.int16),
+                np.empty((2, kernels.BINS * kernels.COPIES)),
+                np.empty(width, dtype=np.uint32),
+            )
+        return self._buffers[thread]

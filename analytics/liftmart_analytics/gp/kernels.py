@@ -1,0 +1,355 @@
+"""The compiled loops: running programs over blocks of rows, and reading the decile table without sorting.
+
+They allocate nothing and release the GIL, so any number of threads may run them on their own buffers.
+They share one file because numba renews its disk cache only when the file of the calling kernel changes.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+
+from liftmart_analytics.gp.program import (
+    ADD,
+    AND,
+    ARITY,
+    CONSTANT,
+    DIV,
+    GT,
+    IF,
+    LIMIT,
+    MAX,
+    MIN,
+    MUL,
+    NOT,
+    OR,
+    SIN,
+    SUB,
+    TERMINAL,
+)
+
+# Rows evaluated at once: few enough that a program's intermediate results stay in the first-level cache.
+BLOCK = 256
+BINS = 1024
+# Neighbouring rows count into different copies of a bin, or a run of ties would wait on one memory cell.
+COPIES = 4
+PROBES = 64
+_LANES = 64
+_ZERO, _ONE, _HIGHEST = np.float32(0), np.float32(1), np.float32(LIMIT)
+
+_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_kernel: Any = njit(**_OPTIONS)
+_inner: Any = njit(**_OPTIONS, no_cpython_wrapper=True)
+_summing: Any = njit(**_OPTIONS, no_cpython_wrapper=True, fastmath={"reassoc", "contract"})
+_intrinsic: Any = intrinsic
+
+
+@_intrinsic  # type: ignore[untyped-decorator]
+def _floats_at(_: Any, address: Any) -> Any:
+    """An address as a float32 pointer: a slice would cost more to make than a block takes to add."""
+    pointer = types.CPointer(types.float32)
+    return pointer(address), lambda context, builder, _, given: builder.inttoptr(
+        given[0], context.get_value_type(pointer)
+    )
+
+
+@_intrinsic  # type: ignore[untyped-decorator]
+def _matches(_: Any, address: Any, wanted: Any) -> Any:
+    """A bit for each of 64 int16 values at an address, set where it equals `wanted`."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(16), _LANES)
+        values = builder.load(builder.inttoptr(given[0], vector.as_pointer()), align=2)
+        first = builder.insert_element(
+            vector(None), builder.trunc(given[1], ir.IntType(16)), ir.IntType(32)(0)
+        )
+        repeated = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), _LANES)(None))
+        return builder.bitcast(builder.icmp_signed("==", values, repeated), ir.IntType(_LANES))
+
+    return types.int64(address, wanted), emit
+
+
+def _operate(operator: Any, out: Any, a: Any, b: Any, c: Any) -> None:
+    if operator == ADD:
+        for i in range(BLOCK):
+            out[i] = a[i] + b[i]
+    elif operator == MUL:
+        for i in range(BLOCK):
+            out[i] = max(min(a[i] * b[i], _HIGHEST), -_HIGHEST)
+    elif operator == SUB:
+        for i in range(BLOCK):
+            out[i] = a[i] - b[i]
+    elif operator == DIV:
+        for i in range(BLOCK):
+            quotient = max(min(a[i] / b[i], _HIGHEST), -_HIGHEST)
+            out[i] = quotient if b[i] != _ZERO else _ZERO
+    elif operator == MIN:
+        for i in range(BLOCK):
+            out[i] = min(a[i], b[i])
+    elif operator == MAX:
+        for i in range(BLOCK):
+            out[i] = max(a[i], b[i])
+    elif operator == GT:
+        for i in range(BLOCK):
+            out[i] = _ONE if a[i] > b[i] else _ZERO
+    elif operator == AND:
+        for i in range(BLOCK):
+            out[i] = _ONE if min(a[i], b[i]) > _ZERO else _ZERO
+    elif operator == OR:
+        for i in range(BLOCK):
+            out[i] = _ONE if max(a[i], b[i]) > _ZERO else _ZERO
+    elif operator == IF:
+        for i in range(BLOCK):
+            then, otherwise = b[i], c[i]
+            out[i] = then if a[i] > _ZERO else otherwise
+    elif operator == NOT:
+        for i in range(BLOCK):
+            out[i] = _ZERO if a[i] > _ZERO else _ONE
+    else:
+        for i in range(BLOCK):
+            out[i] = math.sin(a[i]) if operator == SIN else math.cos(a[i])
+
+
+_operate = njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True, fastmath={"nnan", "nsz"})(_operate)
+
+
+@_inner
+def _plan(code: Any, start: Any, stop: Any, matrix: Any, blocks: Any, steps: Any, scores: Any) -> Any:
+    """Turn a program into rows of (operator, result, operands...) in `steps`, and count them.
+
+    An odd address is a whole column, which advances with the block. Column 5 of `steps` is the stack.
+    """
+    count = depth = 0
+    spare = blocks.shape[0]
+    for position in range(start, stop):
+        operator, payload = code[position] & 255, code[position] >> 8
+        if operator == TERMINAL:
+            address = np.int64(matrix.ctypes.data) + payload * matrix.strides[0] + 1
+        elif operator == CONSTANT:
+            spare -= 1
+            value = np.uint32(payload).view(np.float32)
+            for i in range(BLOCK):
+                blocks[spare, i] = value
+            address = np.int64(blocks.ctypes.data) + spare * BLOCK * 4
+        else:
+            arity = ARITY[operator]
+            depth -= arity
+            # Writing over an operand would make the loops fall back from vectors to single rows.
+            address = np.int64(blocks.ctypes.data) + 2 * depth * BLOCK * 4
+            if address == steps[depth, 5]:
+                address += BLOCK * 4
+            steps[count, 0], steps[count, 1] = operator, address
+            for operand in range(3):
+                steps[count, 2 + operand] = steps[depth + min(operand, arity - 1), 5]
+            count += 1
+        steps[depth, 5] = address
+        depth += 1
+    if count == 0:
+        steps[0, 0], steps[0, 2], steps[0, 3], steps[0, 4] = MAX, steps[0, 5], steps[0, 5], steps[0, 5]
+        count = 1
+    steps[count - 1, 1] = np.int64(scores.ctypes.data) + 1
+    return count
+
+
+@_kernel
+def run(code: Any, start: Any, stop: Any, matrix: Any, blocks: Any, steps: Any, scores: Any) -> None:
+    """Write the value of the program `code[start:stop]` for every row of `matrix` into `scores`."""
+    count = _plan(code, start, stop, matrix, blocks, steps, scores)
+    for block in range(matrix.shape[1] // BLOCK):
+        advance = block * BLOCK * 4 - 1
+        for signed in range(count):
+            step = np.uint64(signed)
+            out, a, b, c = steps[step, 1], steps[step, 2], steps[step, 3], steps[step, 4]
+            _operate(
+                steps[step, 0],
+                _floats_at(out + (out & 1) * advance),
+                _floats_at(a + (a & 1) * advance),
+                _floats_at(b + (b & 1) * advance),
+                _floats_at(c + (c & 1) * advance),
+            )
+
+
+@_summing
+def _bracket(scores: Any, weight: Any, cuts: Any, total: Any, probes: Any) -> Any:
+    """A range of scores that probably holds every cut. A wrong guess costs time, never exactness."""
+    probed = _ZERO
+    for i in range(PROBES):
+        row = (2 * i + 1) * len(weight) // (2 * PROBES)
+        probes[0, i], probes[1, i] = scores[row], weight[row] / total
+        probed += probes[1, i]
+    highest, lowest = probed * cuts[0] / total * 0.2, probed * min(cuts[-1] / total + 0.17, 0.999)
+    low = high = -np.inf
+    for i in range(PROBES):
+        above = level = _ZERO
+        for j in range(PROBES):
+            above += probes[1, j] * np.float32(probes[0, j] > probes[0, i])
+            level += probes[1, j] * np.float32(probes[0, j] >= probes[0, i])
+        low = max(low, probes[0, i] if level >= lowest else -np.inf)
+        high = max(high, probes[0, i] if level >= highest else -np.inf)
+    return np.float32(low), np.float32(min((BINS - 4) / (high - low), LIMIT))
+
+
+@_inner
+def _count(scores: Any, low: Any, scale: Any, weight: Any, gain: Any, bins: Any, totals: Any) -> None:
+    """Put each row in a bin, higher scores in higher bins, and total the weight and the gain of each."""
+    for i in range(len(scores)):
+        place = (scores[i] - low) * scale + np.float32(1.5)
+        place = place if place > _ZERO else _ZERO
+        bins[i] = np.int32(place if place < np.float32(BINS - 1) else np.float32(BINS - 1))
+    for i in range(len(weight), len(scores)):
+        bins[i] = -1
+    for i in range(totals.shape[1]):
+        totals[0, i] = totals[1, i] = 0.0
+    _scatter(bins, weight, totals[0])
+    _scatter(bins, gain, totals[1])
+
+
+@_inner
+def _scatter(bins: Any, amounts: Any, totals: Any) -> None:
+    for group in range(len(amounts) // COPIES):
+        for copy in range(COPIES):
+            row = np.uint64(group * COPIES + copy)
+            totals[np.uint64(np.uint16(bins[row]) * COPIES + copy)] += amounts[row]
+    for rest in range(len(amounts) // COPIES * COPIES, len(amounts)):
+        totals[bins[rest] * COPIES] += amounts[rest]
+
+
+@_inner
+def _gather(bins: Any, wanted: Any, members: Any) -> Any:
+    """List the rows of one bin in `members`, and count them."""
+    count = 0
+    for group in range(len(bins) // _LANES):
+        found = _matches(np.int64(bins.ctypes.data) + group * _LANES * 2, wanted)
+        while found:
+            members[np.uint64(count)] = group * _LANES + trailing_zeros(found)
+            count += 1
+            found &= found - 1
+    return count
+
+
+@_summing
+def _is_tied(scores: Any, bins: Any, wanted: Any) -> Any:
+    """Whether every row of a bin has the same score."""
+    first = 0
+    while bins[first] != wanted:
+        first += 1
+    value, level, differing = scores[first], np.int16(wanted), False
+    for i in range(len(scores)):
+        differing |= (bins[i] == level) & (scores[i] != value)
+    return not differing
+
+
+@_summing
+def _select(scores: Any, weight: Any, gain: Any, members: Any, count: Any, wanted: Any) -> Any:
+    """The gain in the best `wanted` weight of some rows, by quickselect. Tied rows share pro rata."""
+    taken = 0.0
+    while True:
+        # Rows are in the order of their hashes, so the middle one is as good as a random pivot.
+        pivot = scores[members[count // 2]]
+        above = above_gain = tied = tied_gain = 0.0
+        for i in range(count):
+            row = members[i]
+            amount = gain[min(row, len(gain) - 1)] * (row < len(gain))
+            is_above, is_tied = np.float64(scores[row] > pivot), np.float64(scores[row] == pivot)
+            above, above_gain = above + weight[row] * is_above, above_gain + amount * is_above
+            tied, tied_gain = tied + weight[row] * is_tied, tied_gain + amount * is_tied
+        goes_up = wanted < above
+        if not goes_up:
+            taken += above_gain + tied_gain * min((wanted - above) / tied, 1.0)
+            wanted -= above + tied
+            if wanted <= 0:
+                return taken
+        kept = 0
+        for i in range(count):
+            row = members[i]
+            members[np.uint64(kept)] = row
+            kept += scores[row] > pivot if goes_up else scores[row] < pivot
+        if kept == 0:
+            return taken
+        count = kept
+
+
+@_kernel
+def upper_mean(scores: Any, outcomes: Any, buffers: Any) -> Any:
+    """The mean outcome of the best-scored rows, averaged over the cuts: lift, before dividing by the mean.
+
+    `gain` is weight times outcome, and stops where only zeros would follow. `cuts` ascend.
+    """
+    weight, gain, cuts, total, overall = outcomes
+    probes, bins, totals, members = buffers
+    low, scale = _bracket(scores, weight, cuts, total, probes)
+    _count(scores, low, scale, weight, gain, bins, totals)
+    level = BINS
+    above = above_gain = inside = inside_gain = result = 0.0
+    is_tied = False
+    for cut in cuts:
+        previous = level
+        # The margin keeps rounding in the totals from carrying a cut beyond the last row.
+        while above + inside < cut * (1 - 1e-12) and level > 0:
+            above, above_gain, level = above + inside, above_gain + inside_gain, level - 1
+            inside = inside_gain = 0.0
+            for copy in range(COPIES):
+                inside += totals[0, np.uint64(level * COPIES + copy)]
+                inside_gain += totals[1, np.uint64(level * COPIES + copy)]
+        if level != previous:
+            is_tied = inside > total / 100 and _is_tied(scores, bins, level)
+        if is_tied and above == 0 and inside >= total * (1 - 1e-12):
+            return overall
+        if is_tied or inside == 0:
+            taken = inside_gain * (cut - above) / inside if is_tied else 0.0
+        else:
+            taken = _select(scores, weight, gain, members, _gather(bins, level, members), cut - above)
+        result += (above_gain + taken) / cut
+    return result / len(cuts)
+
+
+@_kernel
+def judge(code: Any, ends: Any, matrix: Any, machine: Any, outcomes: Any, buffers: Any, out: Any) -> None:
+    """The upper mean of each program. Program p is `code[ends[p]:ends[p + 1]]`."""
+    blocks, steps, scores = machine
+    for p in range(len(out)):
+        run(code, ends[p], ends[p + 1], matrix, blocks, steps, scores)
+        out[p] = upper_mean(scores, outcomes, buffers)
+
+
+@_summing
+def _centre(scores: Any, share: Any) -> Any:
+    """Subtract the weighted mean from the scores, and give their weighted variance."""
+    mean = variance = _ZERO
+    for i in range(len(scores)):
+        mean += scores[i] * share[i]
+    for i in range(len(scores)):
+        scores[i] -= mean
+        variance += scores[i] * scores[i] * share[i]
+    # What is left of a constant is rounding error.
+    return variance if variance > 1e-9 * mean * mean else _ZERO
+
+
+@_summing
+def _dot_four(scores: Any, basis: Any, first: Any, out: Any) -> None:
+    a = b = c = d = _ZERO
+    row = np.uint64(first)
+    for i in range(len(scores)):
+        a += scores[i] * basis[row, i]
+        b += scores[i] * basis[row + np.uint64(1), i]
+        c += scores[i] * basis[row + np.uint64(2), i]
+        d += scores[i] * basis[row + np.uint64(3), i]
+    out[first + 1], out[first + 2], out[first + 3], out[first + 4] = a, b, c, d
+
+
+@_kernel
+def project(code: Any, ends: Any, matrix: Any, machine: Any, share: Any, basis: Any, out: Any) -> None:
+    """For each program: its variance under `share`, then its centred product with each row of `basis`.
+
+    The number of rows in `basis` is a multiple of four.
+    """
+    blocks, steps, scores = machine
+    for p in range(len(out)):
+        run(code, ends[p], ends[p + 1], matrix, blocks, steps, scores)
+        out[p, 0] = _centre(scores, share)
+        for group in range(len(basis) // 4):
+            _dot_four(scores, basis, 4 * group, out[p])
