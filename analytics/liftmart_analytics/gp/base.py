@@ -16,7 +16,7 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, colu
 
 from liftmart_analytics.errors import InputError
 from liftmart_analytics.evaluation.deciles import UPPER_DEPTHS
-from liftmart_analytics.evaluation.sample import Floats, Sample, read_sample
+from liftmart_analytics.evaluation.sample import Bools, Floats, Sample, read_sample
 from liftmart_analytics.gp.picture import tree_svg
 from liftmart_analytics.gp.writing import equation
 
@@ -119,7 +119,8 @@ class LiftGP(BaseEstimator):  # type: ignore[misc]
         weight = None
         if sample_weight is not None:
             weight = _check_sample_weight(sample_weight, frame, dtype=np.float64, ensure_non_negative=True)
-        outcome, is_binary = self._outcome(target)
+        outcome = self._outcome(target)
+        is_binary = outcome.dtype == np.bool_
         sample, _ = read_sample(outcome, {}, is_binary=is_binary, weight=weight, customer=groups)
         if is_binary and np.ptp(sample.outcome) == 0:
             raise InputError("y has only one class. Ranking takes both responders and non-responders.")
@@ -162,8 +163,8 @@ class LiftGP(BaseEstimator):  # type: ignore[misc]
             self.evaluations_, self.node_rows_ = found.evaluations, found.node_rows
             self._finish(selection)
 
-    def _outcome(self, y: Any) -> tuple[Floats, bool]:
-        """The target as numbers, and whether they are 1 and 0."""
+    def _outcome(self, y: Any) -> Floats | Bools:
+        """The target as responses or as amounts."""
         raise NotImplementedError
 
     def _finish(self, selection: "Selection") -> None:

@@ -106,7 +106,7 @@ class Encoder:
     def _curve_effect(
         self, column: Column, values: Floats, is_missing: Any, knots: Floats
     ) -> tuple[float, Encoded]:
-        """The outcome around each knot, smoothed as much as cross-validation asks, and how much it explains."""
+        """The outcome around each knot, smoothed as cross-validation asks, and how much it explains."""
         bins = np.where(is_missing, len(knots), count_reached(values, (knots[1:] + knots[:-1]) / 2))
         weight, excess = self._totals(bins, len(knots) + 1)
         steps = np.diff(np.eye(len(knots) + 1)[:-1], axis=0)

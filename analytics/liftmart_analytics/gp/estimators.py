@@ -14,7 +14,7 @@ from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
 
 from liftmart_analytics.errors import InputError
 from liftmart_analytics.evaluation.deciles import UPPER_DEPTHS
-from liftmart_analytics.evaluation.sample import Floats, Ints, read_numbers, read_outcome
+from liftmart_analytics.evaluation.sample import Bools, Floats, Ints, read_numbers
 from liftmart_analytics.gp.base import LiftGP
 from liftmart_analytics.gp.calibration import calibrate
 from liftmart_analytics.gp.writing import equation, expression, translate
@@ -77,7 +77,7 @@ class LiftGPClassifier(ClassifierMixin, _Scorer):  # type: ignore[misc]
         is_responder = self._expected(X) > 0.5
         return np.asarray(self.classes_[is_responder.astype(np.int64)])
 
-    def _outcome(self, y: Any) -> tuple[Floats, bool]:
+    def _outcome(self, y: Any) -> Floats | Bools:
         if pd.isna(y).any():
             raise InputError("y has missing values (NaN). Leave out the rows whose outcome is unknown.")
         labels = np.asarray(y)
@@ -88,7 +88,7 @@ class LiftGPClassifier(ClassifierMixin, _Scorer):  # type: ignore[misc]
                 f"Only binary classification is supported, and y has {len(self.classes_):,} classes. "
                 "Compare y with the class that responds, or use LiftGPRegressor for amounts."
             )
-        return codes.astype(np.float64), True
+        return codes.astype(np.bool_)
 
 
 class LiftGPRegressor(RegressorMixin, _Scorer):  # type: ignore[misc]
@@ -98,8 +98,8 @@ class LiftGPRegressor(RegressorMixin, _Scorer):  # type: ignore[misc]
         """The expected amount."""
         return self._expected(X)
 
-    def _outcome(self, y: Any) -> tuple[Floats, bool]:
-        return read_numbers(pd.Series(y), "y"), False
+    def _outcome(self, y: Any) -> Floats | Bools:
+        return read_numbers(pd.Series(y), "y")
 
 
 class LiftGPTransformer(TransformerMixin, LiftGP):  # type: ignore[misc]
@@ -163,12 +163,12 @@ class LiftGPTransformer(TransformerMixin, LiftGP):  # type: ignore[misc]
         expressions = (translate(expression(tree), dialect) for tree in self.trees_)
         return dict(zip(self.equations_, expressions, strict=True))
 
-    def _outcome(self, y: Any) -> tuple[Floats, bool]:
+    def _outcome(self, y: Any) -> Floats | Bools:
         column = pd.Series(y).infer_objects()
         if column.nunique() != 2 or column.isna().any():
-            return read_outcome(column, is_binary=False, name="y")
+            return read_numbers(column, "y")
         # As in the classifier, the class that sorts last responds.
-        return np.unique(np.asarray(column), return_inverse=True)[1].astype(np.float64), True
+        return np.unique(np.asarray(column), return_inverse=True)[1].astype(np.bool_)
 
     def _finish(self, selection: "Selection") -> None:
         programs = selection.components(self.n_components)

@@ -87,7 +87,7 @@ class Evaluator:
         self.threads = threads
         self.evaluations = 0
         self.node_rows = 0
-        ranking = Ranking(Sample(table.outcome, False, table.weight), np.zeros(len(table)))
+        ranking = Ranking(Sample(table.outcome, table.weight), np.zeros(len(table)))
         gain = table.outcome * table.weight
         last_gain = np.flatnonzero(gain).max(initial=0)
         cuts = np.sort(ranking.ends_at(depths))

@@ -144,7 +144,7 @@ class Seeder:
         )
 
     def _benefits(self, fit: Fit, terms: Sequence[Program]) -> Floats:
-        """What each new term is worth in place of each present one, and in the last column beside them all."""
+        """What each new term is worth in place of each present one, and lastly beside them all."""
         gains, losses = self._gains(fit, terms)
         costs = np.array([self._cost(term) for term in fit.terms])
         sizes = np.array([len(term) + _WEIGHT_NODES for term in fit.terms])

@@ -93,7 +93,7 @@ class Selection:
         return frame.sort_values("importance", ascending=False, kind="stable", ignore_index=True)
 
     def components(self, count: int) -> list[Program]:
-        """The winner, then formulas and terms with the most held-out lift that rank rows unlike the others."""
+        """The winner, then the best held-out formulas and terms that rank rows unlike the others."""
         parts = [term for program in [self.winner, *self.found.founders[-1:]] for term in summands(program)]
         pool = self._simplified([*self.programs, *parts, *self.found.terms])
         pool = [
