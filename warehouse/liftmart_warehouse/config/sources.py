@@ -58,6 +58,7 @@ class Source(Section):
     date_format: str | dict[str, str] | None = None
     decimal: Literal[".", ","] | None = None
     types: dict[str, ColumnType] = {}
+    optional: Names = ()
     max_rejected_share: float = Field(0.01, ge=0, le=1)
 
     customer: str | None = None

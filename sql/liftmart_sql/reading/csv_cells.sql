@@ -1,0 +1,13 @@
+{# Every cell of a delimited file as text, with nothing left to DuckDB's sniffer. #}
+read_csv(
+    {{ path }},
+    auto_detect = false,
+    header = {{ has_header }},
+    delim = {{ delimiter | text }},
+    quote = '"',
+    escape = '"',
+    compression = 'none',
+    hive_partitioning = false,
+    max_line_size = {{ line_bytes }},
+    columns = { {% for index in range(width) %}c{{ index }}: 'VARCHAR', {% endfor %} }
+)

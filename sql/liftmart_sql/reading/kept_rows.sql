@@ -1,0 +1,4 @@
+-- Some of a stored file's rows, in the same form. Their positions change, so each now holds its line.
+select * exclude (_line, _faults, _text), _line, null::varchar as _faults, null::varchar as _text, 0::bigint as _first_line
+from {{ rows }}
+where {{ condition }}

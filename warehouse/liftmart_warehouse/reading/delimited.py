@@ -1,0 +1,126 @@
+"""CSV and its relatives. The dialect is found here and stated to DuckDB, whose own sniffer loses rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from liftmart_warehouse.reading import grid, limits
+from liftmart_warehouse.reading.extract import Extract, Input, csv_relation
+from liftmart_warehouse.reading.mending import Shape, mend
+from liftmart_warehouse.reading.text import Text, open_text
+
+_DELIMITERS = "\t;|,"
+_NO_DELIMITER = "\x1f"
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.I)
+_TAIL_BYTES = 1 << 14
+
+
+@dataclass(frozen=True)
+class _Head:
+    """The first rows that are not empty, with the lines on which each starts and ends."""
+
+    delimiter: str
+    rows: list[list[str]]
+    starts: list[int]
+    ends: list[int]
+
+
+def open_delimited(source: Input, path: Path) -> Extract:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+    text = open_text(source, path)
+    head = _read_head(source, text)
+    index = grid.find_header(source, head.rows, head.starts)
+    body = head.rows[index + 1 :]
+    header = head.rows[index]
+    width = max(grid.extent(row) for row in [header, *body] if len(row) <= len(header))
+    source.check_width(width)
+    first_line = head.ends[index] + 1
+    footer = _footer(text, head.delimiter, width, text.line_count - first_line + 1)
+    last_line = text.line_count - len(footer)
+    if last_line < first_line:
+        raise source.has_no_rows()
+    shape = Shape(grid.clean_headers(header[:width]), len(header), head.delimiter, first_line, last_line)
+    notes = grid.footer_notes(source, footer, last_line + 1)
+
+    def mended() -> Extract:
+        extract = mend(source, text, shape)
+        return replace(extract, notes=notes, is_comma_separated=head.delimiter == ",")
+
+    is_regular = head.ends == list(range(1, len(head.rows) + 1)) and all(len(row) == width for row in body)
+    if footer or first_line != 2 or not is_regular or len(header) != width:
+        return mended()
+    relation = csv_relation(text.path, width, head.delimiter, has_header=True)
+    extract = Extract(shape.headers, ("VARCHAR",) * width, relation, last_line - 1, first_line, mend=mended)
+    return replace(extract, is_comma_separated=head.delimiter == ",")
+
+
+def _read_head(source: Input, text: Text) -> _Head:
+    with text.path.open(encoding="utf-8-sig", errors="replace", newline="\n") as file:
+        lines, size = [], 0
+        for line in islice(file, (source.options.header_row or 0) + 4 * grid.HEAD_ROWS):
+            lines.append(line.rstrip("\r\n").replace("\r", " ") + "\n")
+            if (size := size + len(line)) > limits.LINE_BYTES:
+                break
+    delimiter = source.options.delimiter
+    if delimiter and (delimiter in '"\r\n' or not delimiter.isascii() or len(delimiter) != 1):
+        raise source.options.error("a delimiter is one ASCII character, and not a quote.", "delimiter")
+    if lines and (stated := _SEP_LINE.fullmatch(lines[0])) and stated[1] in _DELIMITERS + ":^~ ":
+        delimiter, lines[0] = delimiter or stated[1], "\n"
+    count = (source.options.header_row or 0) + grid.HEAD_ROWS
+    sample = "".join(lines)
+    candidates = delimiter or [mark for mark in _DELIMITERS if mark in sample]
+    heads = [_parse(lines, mark, count) for mark in candidates]
+    best = max(heads, key=_consistency, default=None)
+    if best is None or not (delimiter or _consistency(best)[0] >= 0.3):
+        best = _parse(lines, _NO_DELIMITER, count)
+    if not best.rows:
+        raise source.is_empty()
+    return best
+
+
+def _parse(lines: list[str], delimiter: str, count: int) -> _Head:
+    head = _Head(delimiter, [], [], [])
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
+    start = 1
+    try:
+        for row in reader:
+            if "".join(row).strip():
+                head.rows.append(row)
+                head.starts.append(start)
+                head.ends.append(reader.line_num)
+                if len(head.rows) == count:
+                    break
+            start = reader.line_num + 1
+    except csv.Error:
+        pass  # A quote left open runs past the limit on a field. The rows before it are enough to go by.
+    return head
+
+
+def _consistency(head: _Head) -> tuple[float, bool, int]:
+    """The right delimiter splits most rows alike, the header included, and leaves no quotes behind."""
+    widths = Counter(len(row) for row in head.rows if len(row) > 1)
+    if not widths:
+        return 0, False, 0
+    width, count = widths.most_common(1)[0]
+    split = sum(widths.values())
+    first = next(row for row in head.rows if len(row) > 1)
+    starts_with_words = sum(any(map(str.isalpha, cell)) for cell in first) > len(first) / 2
+    has_quotes = any('"' in cell for cell in first)
+    share = (count + split) / 2 / len(head.rows) + (0.5 if starts_with_words and len(first) >= width else 0)
+    return share, not has_quotes, width
+
+
+def _footer(text: Text, delimiter: str, width: int, body_lines: int) -> list[list[str]]:
+    with text.path.open("rb") as file:
+        start = file.seek(max(0, file.seek(0, io.SEEK_END) - _TAIL_BYTES))
+        lines = file.read().decode(errors="replace").rstrip("\r\n").split("\n")[1 if start else 0 :]
+    rows: list[list[str]] = []
+    for line in reversed(lines[-min(grid.FOOT_ROWS, body_lines) :] if body_lines > 0 else []):
+        if line.count('"') % 2:
+            break
+        rows.insert(0, next(csv.reader([line.replace("\r", "")], delimiter=delimiter), []))
+    return rows[len(rows) - grid.footer_length(rows, width) :]

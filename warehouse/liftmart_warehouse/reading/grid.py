@@ -1,0 +1,141 @@
+"""Finding the table among the rows of a sheet or a text file: titles above it, totals and notes below."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from liftmart_warehouse.reading.columns import match_header
+from liftmart_warehouse.reading.extract import Input
+
+Row = Sequence[str]
+
+HEAD_ROWS = 60
+"""How many rows that are not empty are looked at to find the header."""
+FOOT_ROWS = 12
+
+_NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?[-+]?[.,]?\d[\d.,' \xa0\u202f]*(e[-+]?\d+)? ?[$€£¥%]?[)-]?", re.I)
+_DATE = re.compile(r"\d{1,4}[-/.](\d\d?|[a-z]{3})[-/.]\d{1,4}([T ].*)?", re.I)
+_YEAR = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])?")
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
+_TOTAL = re.compile(
+    r"((grand|overall|report) )?(totals?|totale|totaal|totalt|totaux|sum|summe|somme|suma|gesamt(summe|ergebnis)?"
+    r"|razem|итого|всего|合計|合计|总计|總計)( (général|general|geral|result|\(.*\)))? ?:?",
+    re.I,
+)
+
+
+def filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def extent(row: Row) -> int:
+    """The number of cells up to the last that is filled."""
+    return next((index for index in range(len(row), 0, -1) if row[index - 1].strip()), 0)
+
+
+def _kind(cell: str) -> str:
+    cell = cell.strip()
+    if not cell or len(cell) > 40:
+        return "word" if cell else ""
+    return "date" if _DATE.fullmatch(cell) else "number" if _NUMBER.fullmatch(cell) else "word"
+
+
+def _typed_columns(rows: Sequence[Row]) -> dict[int, str]:
+    """The columns that mostly hold numbers or dates."""
+    typed = {}
+    for index in range(max(map(len, rows), default=0)):
+        kinds = Counter(_kind(row[index]) for row in rows[:8] if index < len(row) and row[index].strip())
+        if kinds and (kind := kinds.most_common(1)[0][0]) != "word":
+            typed[index] = kind
+    return typed
+
+
+def find_header(source: Input, rows: Sequence[Row], lines: Sequence[int]) -> int:
+    """Which of a file's first rows that are not empty is its header. `lines` says where each one starts."""
+    options = source.options
+    if options.header_row:
+        if options.header_row not in lines:
+            raise source.error(f"has no header on row {options.header_row}.", "header_row")
+        return lines.index(options.header_row)
+    counts = [filled(row) for row in rows]
+    # The second fullest row sets the measure, so that one ragged line cannot.
+    usual = sorted(counts)[-2] if len(counts) > 2 else max(counts)
+    index = next(index for index, count in enumerate(counts) if count > usual / 2)
+    while index + 2 < len(rows) and _is_title(rows[index:], lines[index + 1] > lines[index] + 1):
+        index += 1
+    for named, row in enumerate(rows if options.expected else ()):
+        if all(match_header(row, header) for header in options.expected) and counts[named] >= counts[index]:
+            return named
+        if named > index + 8:
+            break
+    if _is_data(rows[index], rows[index + 1 :]):
+        raise source.error(
+            f"seems to have no header: row {lines[index]} holds values like the rows below it. Add a row of "
+            f"column names, or set {options.setting('header_row', lines[index])} if that row is the header."
+        )
+    return index
+
+
+def _is_title(rows: Sequence[Row], is_set_apart: bool) -> bool:
+    """Whether the first row, though as wide as much of the table, stands above a better header."""
+    first, second = rows[0], rows[1]
+    if any(_kind(cell) in ("number", "date") for cell in second):
+        # A block of "Exported on: ..." lines is passed over when a fuller row of words follows it.
+        return any(
+            filled(row) > max(filled(first), filled(second)) and _heads(row, rows[index + 1 :])
+            for index, row in enumerate(rows[2:6], start=2)
+        )
+    is_fuller = filled(second) > filled(first) or (is_set_apart and filled(second) == filled(first))
+    return is_fuller and _heads(second, rows[2:])
+
+
+def _heads(row: Row, below: Sequence[Row]) -> bool:
+    typed = _typed_columns(below)
+    are_named = all(index < len(row) and _kind(row[index]) == "word" for index in typed)
+    return bool(typed) and are_named and not any(_kind(cell) in ("number", "date") for cell in row)
+
+
+def _is_data(row: Row, below: Sequence[Row]) -> bool:
+    if any(len(cell) < 255 and _EMAIL.fullmatch(cell.strip()) for cell in row):
+        return True
+    if all(_kind(cell) in ("word", "") for cell in row):
+        return False
+    typed = {index: kind for index, kind in _typed_columns(below).items() if _kind("".join(row[index:][:1]))}
+    alike = [i for i, kind in typed.items() if _kind(row[i]) == kind and not _YEAR.fullmatch(row[i].strip())]
+    return len(alike) > len(typed) / 2
+
+
+def clean_headers(row: Row) -> tuple[str, ...]:
+    return tuple(cell.strip().replace("\0", "") for cell in row)
+
+
+def is_total(row: Row) -> bool:
+    cells = [cell.strip() for cell in row if cell.strip()]
+    labels = [cell for cell in cells if _kind(cell) != "number" and cell not in ("-", "–")]
+    return len(labels) == 1 and len(labels[0]) < 60 and bool(_TOTAL.fullmatch(labels[0]))
+
+
+def footer_length(rows: Sequence[Row], width: int) -> int:
+    """How many of a table's last rows are totals, or remarks set apart from it by an empty row or a total."""
+    length = 0
+    has_remark = False
+    for count, row in enumerate(reversed(rows), start=1):
+        cells = [cell for cell in row if cell.strip()]
+        if is_total(row):
+            length, has_remark = count, False
+        elif not cells:
+            length = count if has_remark else length
+        elif len(cells) == 1 and width > 1 and _kind(cells[0]) == "word" and " " in cells[0].strip():
+            has_remark = True
+        else:
+            break
+    return length
+
+
+def footer_notes(source: Input, rows: Sequence[Row], first_line: int) -> list[str]:
+    return [
+        f"{source.label}: line {line} is {'a totals row' if is_total(row) else 'a remark below the table'}, "
+        "and was not loaded."
+        for line, row in enumerate(rows, start=first_line)
+        if filled(row)
+    ]

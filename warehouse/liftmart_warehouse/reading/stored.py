@@ -1,0 +1,42 @@
+"""Typed rows in a Parquet file. Columns are `c0`, `c1`, ..., so no header can clash with ours."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from liftmart_warehouse.names import literal
+from liftmart_warehouse.reading.extract import Input, path_literal
+from liftmart_warehouse.templates import render
+
+
+@dataclass(frozen=True)
+class Stored:
+    path: Path
+    row_count: int
+    statistics: Mapping[str, Mapping[str, str]]
+
+    def value_count(self, column: str) -> int:
+        return self.row_count - int(self.statistics.get(f'"{column}"', {}).get("null_count", 0))
+
+    def bound(self, column: str, which: str) -> str | None:
+        """A column's `min` or `max`."""
+        return self.statistics.get(f'"{column}"', {}).get(which)
+
+
+def store(source: Input, query: str) -> Stored:
+    path = source.scratch_file()
+    written = source.db.execute(
+        f"copy ({query}) to {literal(path)} (format parquet, return_stats, write_bloom_filter false, "
+        "preserve_order true)"
+    ).fetchall()[0]
+    return Stored(path, written[1], written[4])
+
+
+def stored_rows(paths: Iterable[Path]) -> str:
+    """A relation over stored files, in which `_line` is filled in."""
+    return render("reading/stored_rows.sql", paths=map(path_literal, paths))
+
+
+def keep_rows(source: Input, path: Path, condition: str) -> Stored:
+    """A new file with some of a stored file's rows."""
+    return store(source, render("reading/kept_rows.sql", rows=stored_rows([path]), condition=condition))
