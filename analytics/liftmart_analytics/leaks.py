@@ -7,7 +7,7 @@ import pandas as pd
 
 from liftmart_analytics.evaluation import auc
 from liftmart_analytics.models.binning import MISSING, CategoryBins, as_numbers, learn_bins
-from liftmart_analytics.models.encoding import crossed_means
+from liftmart_analytics.models.encoding import shrunk_means
 from liftmart_analytics.validation import MIN_CASES, deal_folds
 
 LEAK = 0.90
@@ -75,7 +75,7 @@ def _aucs(
     """By blankness, and by values: their groups' rates in other folds, or their order, which needs no fit."""
     is_blank = code == MISSING
     blank = 0.5 + abs(is_blank[label == 1].mean() - is_blank[label == 0].mean()) / 2
-    values = auc(label, crossed_means(code, label - label.mean(), np.ones(len(label)), fold, 1.0)).estimate
+    values = auc(label, _held_out_means(code, label, fold)).estimate
     if numbers is not None:
         for score in _orders(numbers):
             values = max(values, 0.5 + abs(auc(label, score).estimate - 0.5))
@@ -85,10 +85,19 @@ def _aucs(
 def _rank_correlation(
     code: np.ndarray, numbers: np.ndarray | None, ranks: np.ndarray, fold: np.ndarray
 ) -> float:
-    strength = max(0.0, _correlation(crossed_means(code, ranks, np.ones(len(ranks)), fold, 1.0), ranks))
+    strength = max(0.0, _correlation(_held_out_means(code, ranks, fold), ranks))
     for score in [] if numbers is None else _orders(numbers):
         strength = max(strength, abs(_correlation(_centred_ranks(score), ranks)))
     return strength
+
+
+def _held_out_means(code: np.ndarray, outcome: np.ndarray, fold: np.ndarray) -> np.ndarray:
+    """For each row, how far its code's rows in the other folds lie above the mean."""
+    means, excess = np.empty(len(code)), outcome - outcome.mean()
+    for number in range(FOLDS):
+        is_out = fold == number
+        means[is_out] = shrunk_means(code, code.max() + 1, excess, ~is_out, prior=1.0)[code[is_out]]
+    return means
 
 
 def _orders(numbers: np.ndarray) -> list[np.ndarray]:

@@ -1,7 +1,7 @@
 """From members' margins to one calibrated score, learned on their held-out margins."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,7 +10,7 @@ from scipy.special import expit
 from liftmart_analytics.models.encoding import Task, cap_amounts, row_losses
 
 # The prior's precision for a member's weight about the mean weight, and for their sum about 1.
-EVENNESS = 60.0
+EVENNESS = 20.0
 FIDELITY = 2.0
 
 
@@ -35,17 +35,17 @@ class AmountScale:
     knees: tuple[float, float]
     tail_slopes: tuple[float, float]
     floor: float | None
+    factor: float = 1.0
 
     def __call__(self, margin: np.ndarray) -> np.ndarray:
         amount = self.mean + self.spread * margin
         amount += self.tail_slopes[0] * np.minimum(margin - self.knees[0], 0)
         amount += self.tail_slopes[1] * np.maximum(margin - self.knees[1], 0)
-        if self.floor is None:
-            return amount
-        # Below the floor a hyperbola takes over, so amounts stay positive and keep their order.
-        return np.where(
-            amount < self.floor, self.floor**2 / (2 * self.floor - amount.clip(max=self.floor)), amount
-        )
+        if self.floor is not None:
+            # Below the floor a hyperbola takes over, so amounts stay positive and keep their order.
+            is_low = amount < self.floor
+            amount[is_low] = self.floor**2 / (2 * self.floor - amount[is_low])
+        return self.factor * amount
 
 
 def fit_stack(task: Task, held_out: Sequence[np.ndarray]) -> Stack:
@@ -80,5 +80,8 @@ def fit_amount_scale(label: np.ndarray, weight: np.ndarray, held_out: np.ndarray
         return float(weight @ amounts.clip(min=0) / max(weight @ reach.clip(min=0), 1e-12))
 
     slopes = tail_slope(-cut_off, low - held_out), tail_slope(cut_off, held_out - high)
-    floor = float(capped.mean()) / 20 if label.min() >= 0 else None
-    return AmountScale(float(capped.mean()), float(capped.std()), (low, high), slopes, floor)
+    scale = AmountScale(float(capped.mean()), float(capped.std()), (low, high), slopes, floor=None)
+    if label.min() < 0:
+        return scale
+    scale = replace(scale, floor=float(np.average(capped, weights=weight)) / 20)
+    return replace(scale, factor=float(weight @ label / (weight @ scale(held_out))))

@@ -19,6 +19,8 @@ from liftmart_analytics.models.binning import (
 from liftmart_analytics.validation import deal_folds
 
 MANY_LEVELS = 12
+TURNS = 16
+PRIOR_ROWS = 30.0
 AMOUNT_TAIL = 0.005
 
 
@@ -118,14 +120,15 @@ def make_task(
         target = cap_amounts(target)
         target = (target - target.mean()) / target.std()
     fold = _inner_folds(label, units, features.size, seed)
+    turn = np.random.default_rng(seed).integers(TURNS, size=units.max() + 1)[units]
     own, figures, own_bins, figure_bins = [], [], [], []
     for _, column in features.items():
         bins = learn_bins(column)
         values = bins.of(column)
         if isinstance(bins, CategoryBins) and len(bins.levels) >= MANY_LEVELS:
-            figure, crossed = _level_means(bins, bins.codes(column), target, weight, fold)
+            figure, earlier = _level_means(bins, bins.codes(column), target, weight, turn)
             figures.append(figure)
-            figure_bins.append(crossed)
+            figure_bins.append(earlier)
         elif values.min() == values.max():
             continue
         own.append(bins)
@@ -146,27 +149,21 @@ def shrunk_means(
     return np.bincount(code, weight * excess, size) / (np.bincount(code, weight, size) + prior)
 
 
-def crossed_means(
-    code: np.ndarray, excess: np.ndarray, weight: np.ndarray, fold: np.ndarray, prior: float
-) -> np.ndarray:
-    """For each row, the shrunk mean of its code's rows in the other folds."""
-    crossed = np.empty(len(code))
-    for number in np.unique(fold):
-        is_out = fold == number
-        crossed[is_out] = shrunk_means(code, code.max() + 1, excess, weight * ~is_out, prior)[code[is_out]]
-    return crossed
-
-
 def _level_means(
-    category: CategoryBins, code: np.ndarray, target: np.ndarray, weight: np.ndarray, fold: np.ndarray
+    category: CategoryBins, code: np.ndarray, target: np.ndarray, weight: np.ndarray, turn: np.ndarray
 ) -> tuple[LevelFigure, np.ndarray]:
-    """Target encoding. A training row gets the mean of the other folds, never its own label."""
-    prior = 20.0
-    excess = target - np.average(target, weights=weight)
-    crossed = crossed_means(code, excess, weight, fold, prior)
-    bins = learn_number_bins(category.name, "number", crossed)
-    by_code = shrunk_means(code, len(category.levels) + 2, excess, weight, prior)
-    return LevelFigure(category, by_code, bins), find_bins(crossed, bins.edges)
+    """Target encoding, in which a training row gets the mean of the rows whose turn came before its own.
+
+    The mean of all other folds would not do: with the level itself, it gives away the row's own fold's labels.
+    """
+    size, excess = len(category.levels) + 2, target - np.average(target, weights=weight)
+    earlier = np.empty(len(code))
+    for number in range(TURNS):
+        is_due = turn == number
+        earlier[is_due] = shrunk_means(code, size, excess, weight * (turn < number), PRIOR_ROWS)[code[is_due]]
+    bins = learn_number_bins(category.name, "number", earlier)
+    by_code = shrunk_means(code, size, excess, weight, PRIOR_ROWS)
+    return LevelFigure(category, by_code, bins), find_bins(earlier, bins.edges)
 
 
 def _inner_folds(label: np.ndarray, units: np.ndarray, cells: int, seed: int) -> np.ndarray:

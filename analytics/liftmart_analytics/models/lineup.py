@@ -17,7 +17,7 @@ from liftmart_analytics.models.encoding import Encoder, Member, Task, make_task
 from liftmart_analytics.models.named_estimators import fit_named, load_estimator
 from liftmart_analytics.models.rules import DecisionTree, fit_tree
 from liftmart_analytics.models.threads import map_in_threads
-from liftmart_analytics.models.trees import fit_boosting, fit_forest, fit_smooth_boosting
+from liftmart_analytics.models.trees import fit_boosting, fit_forest, fit_shallow_boosting, fit_smooth_boosting
 from liftmart_analytics.validation import TrainingSet
 
 MODELS = ("baseline", "logistic", "linear", "tree", "naive_bayes", "forest", "boosting", "blend", "liftgp")
@@ -25,14 +25,14 @@ DEFAULT_MODELS = ("baseline", "linear", "boosting", "blend", "liftgp")
 MEMBERS: dict[str, Callable[[Task], Member]] = {
     "boosting": fit_boosting,
     "smooth_boosting": fit_smooth_boosting,
+    "shallow_boosting": fit_shallow_boosting,
     "splines": fit_splines,
-    "logistic": fit_linear,
     "linear": fit_linear,
     "forest": fit_forest,
     "tree": fit_tree,
     "naive_bayes": fit_naive_bayes,
 }
-BLENDED = ("boosting", "smooth_boosting", "splines", "forest")
+BLENDED = ("boosting", "smooth_boosting", "shallow_boosting", "splines", "linear")
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Recipe:
 
     def members_of(self, model: str) -> tuple[str, ...]:
         if model != "blend":
-            return (model,)
-        return (*BLENDED, *(name for name in self.models if name in ("logistic", "linear") or "." in name))
+            return ("linear" if model == "logistic" else model,)
+        return (*BLENDED, *(name for name in self.models if "." in name))
 
 
 @dataclass(frozen=True)

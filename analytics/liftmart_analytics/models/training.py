@@ -85,10 +85,10 @@ def train(
 
 def fit(data: TrainingSet, model: str = "blend", *, synthetic: bool = False, seed: int = 0) -> FittedModel:
     """One model on all rows, without judging it."""
-    names = model_names(["linear", model] if model == "blend" else [model], data.is_binary)
+    names = model_names([model], data.is_binary)
     require_cases(data, MIN_CASES)
     with threadpool_limits(1, user_api="blas"):
-        return _fit_final(data, inseparable_units(data), Recipe(names, synthetic, seed), names[-1])[0]
+        return _fit_final(data, inseparable_units(data), Recipe(names, synthetic, seed), names[0])[0]
 
 
 def _choose_champion(data: TrainingSet, units: np.ndarray, recipe: Recipe) -> str:

@@ -71,7 +71,7 @@ class Grower:
         self.bins, self.growth = bins, growth
         self.sizes = np.array([column.size for column in columns])
         self.is_category = np.array([isinstance(column, CategoryBins) for column in columns])
-        self.state = np.random.SeedSequence([seed, growth.depth]).generate_state(1, np.uint64)
+        self.state = np.random.SeedSequence([seed, growth.depth, growth.has_random_cuts]).generate_state(1, np.uint64)
 
     def grow(self, rows: np.ndarray, sums: np.ndarray, rate: float = 1.0) -> Trees:
         nodes, values, depth = tree_kernels.grow(
@@ -97,14 +97,19 @@ def fit_boosting(task: Task) -> Member:
 
 
 def fit_smooth_boosting(task: Task) -> Member:
-    """Shallow trees with random cuts, whose sum is smooth and hard to overfit."""
-    return _boost(task, _boosting_growth(task, depth=3, column_share=0.5, has_random_cuts=True), rate=0.1)
+    """Deep trees with random cuts, whose sum has gentle slopes in place of steps."""
+    return _boost(task, _boosting_growth(task, depth=6, column_share=0.5, has_random_cuts=True), rate=0.07)
+
+
+def fit_shallow_boosting(task: Task) -> Member:
+    """Trees of two questions, which suit a weak signal in a few of many columns."""
+    return _boost(task, _boosting_growth(task, depth=2, column_share=0.25, has_random_cuts=False), rate=0.1)
 
 
 def fit_forest(task: Task) -> Member:
     count = len(task.encoder.columns)
     leaf = max(
-        1.0, min(len(task.target), 50 * ROWS_PER_TREE) ** 0.5 / 20, len(task.target) / ROWS_PER_TREE * 5
+        1.0, len(task.target) ** 0.5 / 10, 10 * len(task.target) / ROWS_PER_TREE
     )
     growth = Growth(12, min(count, round(1.5 * count**0.5)), False, 3 * leaf, leaf)
     grower = Grower(task.bins, task.encoder.columns, growth, task.seed)
