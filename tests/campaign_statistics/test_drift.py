@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from pytest import approx
 
 from liftmart_analytics.campaigns import drift_table, population_stability
 
@@ -9,12 +8,16 @@ from liftmart_analytics.campaigns import drift_table, population_stability
 @pytest.mark.parametrize(("usual", "other"), [("a", "b"), (0, 1), (1, 0), (True, False), (2.5, None)])
 def test_the_index_of_two_values(usual, other):
     reference, current = [usual] * 95 + [other] * 5, [usual] * 140 + [other] * 60
-    assert population_stability(reference, current) == approx(0.25 * np.log(0.95 / 0.7) + 0.25 * np.log(6))
+    assert population_stability(reference, current) == pytest.approx(
+        0.25 * np.log(0.95 / 0.7) + 0.25 * np.log(6)
+    )
 
 
 def test_numbers_are_cut_at_the_deciles_of_the_reference():
     reference, current = np.arange(1000), np.r_[np.arange(1000), np.full(250, 5000)]
-    assert population_stability(reference, current) == approx(9 * 0.02 * np.log(1.25) + 0.18 * np.log(2.8))
+    assert population_stability(reference, current) == pytest.approx(
+        9 * 0.02 * np.log(1.25) + 0.18 * np.log(2.8)
+    )
 
 
 def test_only_real_shifts_are_named():

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from pytest import approx
 from statsmodels.stats.power import NormalIndPower
 
 from liftmart_analytics import campaigns
@@ -12,23 +11,23 @@ SCORE = -np.arange(100)
 
 
 def test_telling_ten_percent_from_eight_takes_about_3210_an_arm():
-    assert campaigns.sample_size(0.1, 0.08) == (approx(3210, abs=1), approx(3210, abs=1))
+    assert campaigns.sample_size(0.1, 0.08) == (pytest.approx(3210, abs=1), pytest.approx(3210, abs=1))
 
 
 @pytest.mark.parametrize("treated_rate", [0.08, 0.13])
 def test_the_detectable_effect_is_found_four_times_in_five(treated_rate):
     treated, control = campaigns.sample_size(0.1, treated_rate, control_share=0.1)
     effect = campaigns.detectable_effect(treated, control, rate=0.1, is_loss=treated_rate < 0.1)
-    assert effect == approx(abs(treated_rate - 0.1), rel=1e-3)
+    assert effect == pytest.approx(abs(treated_rate - 0.1), rel=1e-3)
     generator = np.random.default_rng(0)
     a, b = (generator.binomial(n, p, 20_000) / n for n, p in ((treated, treated_rate), (control, 0.1)))
     z = (a - b) / np.sqrt(a * (1 - a) / treated + b * (1 - b) / control)
-    assert (np.abs(z) > 1.96).mean() == approx(0.8, abs=0.02)
+    assert (np.abs(z) > 1.96).mean() == pytest.approx(0.8, abs=0.02)
 
 
 def test_the_detectable_amount_agrees_with_statsmodels():
     expected = 15 * NormalIndPower().solve_power(nobs1=900, ratio=1 / 9, alpha=0.05, power=0.8)
-    assert campaigns.detectable_effect(900, 100, sd=15) == approx(expected, rel=1e-3)
+    assert campaigns.detectable_effect(900, 100, sd=15) == pytest.approx(expected, rel=1e-3)
 
 
 def test_a_tiny_design_detects_nothing():
@@ -48,7 +47,7 @@ def test_the_control_is_balanced_seeded_and_blind_to_row_order():
 def test_everyone_has_the_same_chance_of_being_held_out():
     draws = np.array([campaigns.assign_control(range(23), range(23), share=0.2, seed=s) for s in range(1500)])
     assert set(draws.sum(axis=1)) == {5}
-    assert draws.mean(axis=0) == approx(5 / 23, abs=0.04)
+    assert draws.mean(axis=0) == pytest.approx(5 / 23, abs=0.04)
 
 
 def test_a_customer_is_assigned_once():
@@ -68,11 +67,11 @@ def test_the_best_depth_stops_where_the_churners_do():
     assumptions = Assumptions(value=np.full(100, 50), save_rate=0.2, contact_cost=4)
     curve = campaigns.profit_curve(ACTUAL, SCORE, assumptions, population=1000)
     (best,) = curve[curve["is_best"]].itertuples()
-    assert (best.depth, best.contacts, best.profit) == approx((0.2, 200, 200 * 6))
+    assert (best.depth, best.contacts, best.profit) == pytest.approx((0.2, 200, 200 * 6))
     last = curve.iloc[-1]
-    assert last["profit"] == approx(200 * 10 - 1000 * 4)
+    assert last["profit"] == pytest.approx(200 * 10 - 1000 * 4)
     # The number of churners in the whole list is binomial.
-    assert last["profit_high"] - last["profit_low"] == approx(2 * 1.96 * 10 * 10 * 4, rel=0.15)
+    assert last["profit_high"] - last["profit_low"] == pytest.approx(2 * 1.96 * 10 * 10 * 4, rel=0.15)
 
 
 def test_contacting_nobody_can_be_best():
@@ -83,6 +82,6 @@ def test_contacting_nobody_can_be_best():
 def test_sensitivity_shows_what_a_wrong_assumption_costs():
     table = campaigns.profit_sensitivity(ACTUAL, SCORE, Assumptions(value=10, save_rate=0.6, contact_cost=4))
     rows = table.set_index(["assumption", "factor"])
-    assert list(rows.loc["value", 0.5]) == approx([5, 0, 0, -20])
-    assert list(rows.loc["save_rate", 2]) == approx([1, 0.2, 120, 120])
+    assert list(rows.loc["value", 0.5]) == pytest.approx([5, 0, 0, -20])
+    assert list(rows.loc["save_rate", 2]) == pytest.approx([1, 0.2, 120, 120])
     assert "offer_cost" not in set(table["assumption"])

@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from pytest import approx
 from scipy import stats
 from statsmodels.stats.proportion import confint_proportions_2indep
 
@@ -29,40 +28,42 @@ def test_hillstrom_matches_scipy(outcome):
     arms = dict(list(data.groupby("segment")[outcome]))
     for row in table.itertuples():
         welch = stats.ttest_ind(arms[row.arm], arms["No E-Mail"], equal_var=False)
-        assert (row.low, row.high, row.p_value) == approx(
+        assert (row.low, row.high, row.p_value) == pytest.approx(
             (*welch.confidence_interval(), welch.pvalue), rel=1e-9, abs=0
         )
     if outcome == "spend":
-        assert list(table["effect"]) == approx([0.7698, 0.4244], abs=5e-5)
+        assert list(table["effect"]) == pytest.approx([0.7698, 0.4244], abs=5e-5)
 
 
 def test_customers_saved_and_margin_net_of_costs():
     row = read(churn(2000, 160, 1000, 120), is_loss=True, value=300, contact_cost=2, offer_cost=5).iloc[0]
-    assert (row["effect"], row["saved"]) == approx((-0.04, 80))
-    assert row["saved_low"] == approx(-2000 * row["high"])
-    assert row["margin"] == approx(80 * 300 - 2000 * 2 - 1840 * 5)
+    assert (row["effect"], row["saved"]) == pytest.approx((-0.04, 80))
+    assert row["saved_low"] == pytest.approx(-2000 * row["high"])
+    assert row["margin"] == pytest.approx(80 * 300 - 2000 * 2 - 1840 * 5)
     assert row["margin_low"] < row["margin"] < row["margin_high"]
     assert (row["margin_basis"], row["verdict"]) == ("projected", "helped")
 
 
 def test_a_campaign_that_raises_churn_has_harmed():
     row = read(churn(2000, 320, 1000, 100), is_loss=True).iloc[0]
-    assert (row["saved"], row["verdict"]) == (approx(-120), "harmed")
+    assert (row["saved"], row["verdict"]) == (pytest.approx(-120), "harmed")
     assert row[["margin", "margin_basis"]].isna().all()
 
 
 def test_money_is_observed_and_costs_go_by_arm():
     frame = pd.DataFrame({"arm": ["a", "b", "none"] * 4, "spend": [10, 8, 2, 0, 8, 0, 30, 0, 6, 0, 0, 0]})
     table = read(frame, outcome="spend", contact_cost={"a": 1, "b": 0}, offer_cost=3)
-    assert list(table["margin"]) == approx([40 - 8 - 4 - 6, 16 - 8 - 6])
+    assert list(table["margin"]) == pytest.approx([40 - 8 - 4 - 6, 16 - 8 - 6])
     assert set(table["margin_basis"]) == {"observed"}
     assert set(table["verdict"]) == {"too few outcomes to tell"}
 
 
 def test_a_small_control_with_no_events_proves_nothing():
     row = read(churn(450, 20, 50, 0), is_loss=True, value=100).iloc[0]
-    assert (row["low"], row["high"]) == approx(confint_proportions_2indep(20, 450, 0, 50, method="newcomb"))
-    assert row["margin_high"] == approx(100 * row["saved_high"])
+    assert (row["low"], row["high"]) == pytest.approx(
+        confint_proportions_2indep(20, 450, 0, 50, method="newcomb")
+    )
+    assert row["margin_high"] == pytest.approx(100 * row["saved_high"])
     assert row["verdict"] == "no detectable effect"
 
 
@@ -70,7 +71,7 @@ def test_each_slice_has_its_own_control():
     frame = pd.concat([churn(200, 40, 100, 60).assign(decile=1), churn(200, 20, 0, 0).assign(decile=2)])
     table = read(frame, by="decile", is_loss=True)
     assert list(table["decile"]) == [1, 2]
-    assert list(table["effect"]) == approx([-0.4, np.nan], nan_ok=True)
+    assert list(table["effect"]) == pytest.approx([-0.4, np.nan], nan_ok=True)
     assert list(table["verdict"]) == ["helped", "too few outcomes to tell"]
 
 
@@ -106,7 +107,7 @@ def test_the_message_names_the_cause(frame, options, message):
 def test_arm_sizes_are_checked_against_the_design():
     design = {"call": 0.9, "none": 0.1}
     table = check_arm_sizes(churn(890, 0, 110, 0), arm="arm", design=design)
-    assert table["p_value"][0] == approx(stats.chisquare([890, 110], [900, 100]).pvalue)
+    assert table["p_value"][0] == pytest.approx(stats.chisquare([890, 110], [900, 100]).pvalue)
     assert table["is_as_designed"].all()
     assert not check_arm_sizes(churn(500, 0, 0, 0), arm="arm", design=design)["is_as_designed"].any()
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from pytest import approx
 from sklearn.metrics import roc_auc_score
 
 from liftmart_analytics import evaluation as ev
@@ -52,8 +51,8 @@ def test_the_tables_agree_with_the_single_functions():
     pd.testing.assert_frame_equal(result.deciles.loc[:9, list(alone)], alone, check_dtype=False)
     summary = result.summary.iloc[0]
     assert summary["top_decile_lift_low"] == alone["cum_lift_low"][0]
-    assert summary["auc_low"] == approx(ev.auc(good["actual"], good["score"]).low)
-    assert summary["upper_lift"] == approx(alone["cum_lift"][:4].mean())
+    assert summary["auc_low"] == pytest.approx(ev.auc(good["actual"], good["score"]).low)
+    assert summary["upper_lift"] == pytest.approx(alone["cum_lift"][:4].mean())
 
 
 @pytest.mark.parametrize(("champion", "verdict"), [("good", "worse"), ("poor", "better")])
@@ -70,7 +69,7 @@ def test_a_copy_is_no_different_and_holm_counts_the_challengers():
     assert set(zip(copy["estimate"], copy["p_value"], copy["verdict"], strict=True)) == {
         (0, 1, "no detectable difference")
     }
-    assert list(poor["p_holm"] / poor["p_value"]) == approx([2] * 4)
+    assert list(poor["p_holm"] / poor["p_value"]) == pytest.approx([2] * 4)
 
 
 @pytest.mark.parametrize("repeat_column", [True, False])
@@ -81,7 +80,7 @@ def test_the_fold_test_knows_how_much_of_the_data_a_fold_is(repeat_column):
     areas = frame.groupby(["model", "repeat", "fold"]).apply(lambda f: roc_auc_score(f["actual"], f["score"]))
     result = ev.evaluate(frame if repeat_column else frame.drop(columns="repeat"), is_binary=True)
     test = result.comparisons.set_index("test").loc["corrected_t"]
-    assert test["p_value"] == approx(ev.corrected_t_test(areas["poor"] - areas["good"], 1 / 4).p_value)
+    assert test["p_value"] == pytest.approx(ev.corrected_t_test(areas["poor"] - areas["good"], 1 / 4).p_value)
     assert list(result.summary["customer_count"]) == [600, 600]
 
 
@@ -103,9 +102,12 @@ def test_row_order_changes_nothing_without_ids():
     assert_same(ev.evaluate(frame, is_binary=True), ev.evaluate(shuffled, is_binary=True))
 
 
-def test_leave_one_out_gives_error_rates_only():
+@pytest.mark.parametrize("is_constant", [False, True])
+def test_leave_one_out_gives_error_rates_only(is_constant):
     actual = np.array([1] * 10 + [0] * 30)
-    frame = pd.DataFrame({"model": "baseline", "actual": actual, "score": (10 - actual) / 39})
+    frame = pd.DataFrame(
+        {"model": "baseline", "actual": actual, "score": (10 - (0 if is_constant else actual)) / 39}
+    )
     result = ev.evaluate(frame.assign(scheme="leave_one_out", fold=range(40)), is_binary=True)
     assert result.summary["error_rate"].item() == 0.25
     assert result.summary[["auc", "top_decile_lift", "ks"]].isna().all(axis=None)
@@ -118,8 +120,8 @@ def test_an_oversampled_file_is_restored():
     balanced = frame[(frame["actual"] == 1) | (frame.index % 3 == 0)]
     whole = ev.evaluate(frame, is_binary=True).summary.iloc[0]
     restored = ev.evaluate(balanced, is_binary=True, base_rate=whole["mean_actual"]).summary.iloc[0]
-    assert restored["mean_actual"] == approx(whole["mean_actual"])
-    assert restored["top_decile_lift"] == approx(whole["top_decile_lift"], rel=0.03)
+    assert restored["mean_actual"] == pytest.approx(whole["mean_actual"])
+    assert restored["top_decile_lift"] == pytest.approx(whole["top_decile_lift"], rel=0.03)
     assert restored["calibration_error"] < 0.01
 
 
@@ -127,7 +129,7 @@ def test_stored_curves_are_thinned_and_keep_their_area():
     result = ev.evaluate(predictions(20_000, good=0), is_binary=True)
     assert len(result.roc) <= 400
     assert result.roc[["fpr", "tpr"]].iloc[[0, -1]].to_numpy().tolist() == [[0, 0], [1, 1]]
-    assert np.trapezoid(result.roc["tpr"], result.roc["fpr"]) == approx(
+    assert np.trapezoid(result.roc["tpr"], result.roc["fpr"]) == pytest.approx(
         result.summary["auc"].item(), abs=1e-3
     )
 
@@ -147,8 +149,8 @@ def test_calibration_keeps_ties_together():
     frame = pd.DataFrame({"model": "m", "actual": [1, 1, 1, 0] + [0] * 16, "score": [0.5] * 4 + [0.1] * 16})
     result = ev.evaluate(frame, is_binary=True)
     bins = result.calibration[["individuals", "mean_score", "observed"]]
-    assert bins.to_numpy() == approx(np.array([[4, 0.5, 0.75], [16, 0.1, 0]]))
-    assert result.summary["calibration_error"].item() == approx(0.2 * 0.25 + 0.8 * 0.1)
+    assert bins.to_numpy() == pytest.approx(np.array([[4, 0.5, 0.75], [16, 0.1, 0]]))
+    assert result.summary["calibration_error"].item() == pytest.approx(0.2 * 0.25 + 0.8 * 0.1)
 
 
 @pytest.mark.parametrize(

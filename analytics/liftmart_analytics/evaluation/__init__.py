@@ -13,6 +13,7 @@ from liftmart_analytics.evaluation.inference import (
 from liftmart_analytics.evaluation.predictions import evaluate
 from liftmart_analytics.evaluation.ranking import group_ends, group_of_rank
 from liftmart_analytics.evaluation.roc import auc, compare_auc, partial_auc, precision_recall_curve, roc_curve
+from liftmart_analytics.evaluation.score_columns import stack_scores
 from liftmart_analytics.evaluation.tables import Evaluation
 
 __all__ = [
@@ -33,5 +34,6 @@ __all__ = [
     "precision_recall_curve",
     "proportion_interval",
     "roc_curve",
+    "stack_scores",
     "upper_lift",
 ]

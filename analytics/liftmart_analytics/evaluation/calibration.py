@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-import pandas as pd
 
 from liftmart_analytics.evaluation.confusion import are_probabilities
 from liftmart_analytics.evaluation.inference import sample_mean, sample_rate
@@ -11,7 +10,7 @@ from liftmart_analytics.evaluation.ranking import Ranking
 from liftmart_analytics.evaluation.sample import Floats
 
 
-def calibration_bins(ranking: Ranking, ends: Floats) -> pd.DataFrame:
+def calibration_bins(ranking: Ranking, ends: Floats) -> list[dict[str, float]]:
     """The mean score beside the mean outcome, in bins of about equal size that keep ties together."""
     lowest = ranking.scores[np.unique(ranking.block_at(ends))]
     rows = []
@@ -26,12 +25,13 @@ def calibration_bins(ranking: Ranking, ends: Floats) -> pd.DataFrame:
         rows.append(
             {"bin": number, "individuals": size, "mean_score": mean_score} | observed.columns("observed")
         )
-    return pd.DataFrame(rows)
+    return rows
 
 
-def calibration_error(bins: pd.DataFrame) -> float:
+def calibration_error(bins: list[dict[str, float]]) -> float:
     """The mean distance between predicted and observed."""
-    return float(np.average((bins["mean_score"] - bins["observed"]).abs(), weights=bins["individuals"]))
+    distances = [abs(row["mean_score"] - row["observed"]) for row in bins]
+    return float(np.average(distances, weights=[row["individuals"] for row in bins]))
 
 
 def losses(ranking: Ranking) -> dict[str, float]:

@@ -1,11 +1,11 @@
 """Each model against the champion, by paired tests on the same rows."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 
 import numpy as np
-import pandas as pd
 
 from liftmart_analytics.evaluation.bootstrap import paired_lift_replicates, usable_replicates
 from liftmart_analytics.evaluation.confusion import Decision, errors_of
@@ -22,43 +22,61 @@ from liftmart_analytics.evaluation.ranking import Ranking
 from liftmart_analytics.evaluation.roc import area_under, delong_test, leading_ranges
 from liftmart_analytics.evaluation.sample import Floats, Sample
 from liftmart_analytics.evaluation.schemes import Scheme
+from liftmart_analytics.evaluation.tables import Record
 
 _LOWER_IS_BETTER = ("error_rate", "mse", "rmse")
 
 
 def compare_models(
-    scheme: Scheme, champion: str, decisions: Mapping[str, Decision], seed: int
-) -> pd.DataFrame:
+    scheme: Scheme, champion: str, decisions: Mapping[str, list[Decision]], seed: int
+) -> list[Record]:
     """One row a model and test. Differences are model minus champion; Holm corrects over the models."""
-    by_fold = _fold_figures(scheme)
-    rows = []
-    for model in scheme.rankings:
-        if model == champion:
-            continue
-        tests = list(_pooled_tests(scheme, model, champion, decisions, seed))
+    challengers = [model for model in scheme.rankings if model != champion]
+    by_fold = _fold_figures(scheme) if challengers else {}
+    families: dict[tuple[str, str], list[Comparison]] = defaultdict(list)
+    for model in challengers:
+        for metric, name, test in _pooled_tests(scheme, model, champion, decisions, seed):
+            families[metric, name].append(test)
         if by_fold and scheme.test_to_train:
             test = corrected_t_test(by_fold[model] - by_fold[champion], scheme.test_to_train)
-            tests.append(("auc" if scheme.sample.is_binary else "rmse", "corrected_t", test))
-        rows += [{"model": model, "metric": metric, "test": name, **asdict(t)} for metric, name, t in tests]
-    table = pd.DataFrame(rows).assign(champion=champion)
-    table["p_holm"] = table.groupby("test")["p_value"].transform(holm)
-    table["verdict"] = list(map(_verdict, table["metric"], table["estimate"], table["p_holm"]))
-    return table
+            families["auc" if scheme.sample.is_binary else "rmse", "corrected_t"].append(test)
+    adjusted = {key: holm([test.p_value for test in tests]) for key, tests in families.items()}
+    return [
+        {
+            "model": model,
+            "scheme": scheme.name,
+            "champion": champion,
+            "metric": metric,
+            "test": name,
+            **asdict(tests[place]),
+            "p_holm": adjusted[metric, name][place],
+            "verdict": _verdict(metric, tests[place].estimate, adjusted[metric, name][place]),
+        }
+        for place, model in enumerate(challengers)
+        for (metric, name), tests in families.items()
+    ]
 
 
-def roc_leads(scheme: Scheme, champion: str) -> pd.DataFrame:
+def roc_leads(scheme: Scheme, champion: str) -> list[Record]:
     """The ranges of false-positive rate in which each model or the champion leads (null: neither)."""
-    rows = [
-        (model, champion, start, stop, None if gap == 0 else model if gap > 0 else champion, abs(gap))
+    return [
+        {
+            "model": model,
+            "scheme": scheme.name,
+            "champion": champion,
+            "fpr_from": start,
+            "fpr_to": stop,
+            "leader": None if gap == 0 else model if gap > 0 else champion,
+            "tpr_gap": abs(gap),
+        }
         for model, ranking in scheme.rankings.items()
-        if model != champion
+        if model != champion and scheme.is_ranked and ranking.has_both_classes
         for start, stop, gap in leading_ranges(ranking, scheme.rankings[champion])
     ]
-    return pd.DataFrame(rows, columns=["model", "champion", "fpr_from", "fpr_to", "leader", "tpr_gap"])
 
 
 def _pooled_tests(
-    scheme: Scheme, model: str, champion: str, decisions: Mapping[str, Decision], seed: int
+    scheme: Scheme, model: str, champion: str, decisions: Mapping[str, list[Decision]], seed: int
 ) -> Iterator[tuple[str, str, Comparison]]:
     sample, a, b = scheme.sample, scheme.rankings[model], scheme.rankings[champion]
     if scheme.is_ranked and sample.is_binary:
@@ -70,7 +88,7 @@ def _pooled_tests(
     if scheme.is_ranked:
         yield "upper_lift", "bootstrap", _lift_test(a, b, seed)
     if sample.is_binary:
-        wrong_a, wrong_b = (errors_of(sample, decisions[name]) for name in (model, champion))
+        wrong_a, wrong_b = (errors_of(sample, decisions[name][0]) for name in (model, champion))
         yield "error_rate", "mcnemar", mcnemar_test(sample, wrong_a, wrong_b)
     else:
         excess = np.square(a.score - sample.outcome) - np.square(b.score - sample.outcome)

@@ -73,20 +73,20 @@ def decide_unranked(
 ) -> list[Decision]:
     """For leave-one-out, where scores of different rows come from different models and cannot be ranked.
 
-    By default a row is positive if its score is above the base rate of the rows its model learned from.
+    By default a row is positive if its score is above the base rate of every fold's training rows.
     """
     if decisions := _by_score(ranking, threshold, costs):
         return decisions
     sample = ranking.sample
     folds = np.arange(len(sample)) if fold is None else fold
     rows, positives = (
-        sum_by(folds, values, 0)[folds] for values in (sample.weight, sample.weighted(sample.outcome))
+        sum_by(folds, values, 0) for values in (sample.weight, sample.weighted(sample.outcome))
     )
     if (rows >= ranking.total).any() or not are_probabilities(ranking):
         raise InputError("Leave-one-out needs probabilities from at least two folds, or a threshold.")
-    learned_rate = (ranking.total_gain - positives) / (ranking.total - rows)
-    called = (ranking.score > learned_rate + 1e-9).astype(np.float64)
-    return [Decision("base_rate", ranking.total_gain / ranking.total, called)]
+    # One level for all: a fold's own training rate would give away the outcome that it left out.
+    level = float(((ranking.total_gain - positives) / (ranking.total - rows)).max()) + 1e-9
+    return [Decision("base_rate", level, (ranking.score >= level).astype(np.float64))]
 
 
 def are_probabilities(ranking: Ranking) -> bool:

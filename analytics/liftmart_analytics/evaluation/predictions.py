@@ -1,7 +1,7 @@
 """From a frame of held-out predictions to every table of an evaluation."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -29,9 +29,8 @@ from liftmart_analytics.evaluation.deciles import UPPER_DEPTHS, decile_rows, equ
 from liftmart_analytics.evaluation.inference import Estimate
 from liftmart_analytics.evaluation.ranking import Ranking
 from liftmart_analytics.evaluation.schemes import Scheme, read_schemes
-from liftmart_analytics.evaluation.tables import Evaluation, assemble
+from liftmart_analytics.evaluation.tables import Evaluation, Record, assemble
 
-Figures = dict[str, float | str]
 _PARTIAL_AUC_FPR = 0.2
 
 
@@ -60,24 +59,18 @@ def evaluate(
         raise InputError("A threshold, a depth and costs apply to a two-class outcome, not to an amount.")
     schemes = list(read_schemes(predictions, is_binary, base_rate))
     champion = _find_champion(schemes, champion)
-    parts = defaultdict(list)
+    records: dict[str, list[Record]] = defaultdict(list)
     for scheme in schemes:
         decisions = {}
         for model, ranking in scheme.rankings.items():
-            decided = _decide(scheme, ranking, threshold, depth, costs)
-            if decided:
-                decisions[model] = decided[0]
-            for name, table in _model_tables(scheme, ranking, decided, costs, groups, seed):
-                parts[name].append(
-                    table.assign(model=model, scheme=scheme.name, is_champion=model == champion)
-                )
-        if champion in scheme.rankings and len(scheme.rankings) > 1:
-            parts["comparisons"].append(
-                compare_models(scheme, champion, decisions, seed).assign(scheme=scheme.name)
-            )
-            if scheme.is_ranked and scheme.rankings[champion].has_both_classes:
-                parts["roc_leads"].append(roc_leads(scheme, champion).assign(scheme=scheme.name))
-    return assemble(parts)
+            decisions[model] = _decide(scheme, ranking, threshold, depth, costs)
+            keys = {"model": model, "scheme": scheme.name, "is_champion": model == champion}
+            for name, rows in _model_tables(scheme, ranking, decisions[model], costs, groups, seed):
+                records[name] += [{**row, **keys} for row in rows]
+        if champion in scheme.rankings:
+            records["comparisons"] += compare_models(scheme, champion, decisions, seed)
+            records["roc_leads"] += roc_leads(scheme, champion)
+    return assemble(records)
 
 
 def _find_champion(schemes: list[Scheme], champion: str | None) -> str:
@@ -99,9 +92,9 @@ def _decide(
 
 def _model_tables(
     scheme: Scheme, ranking: Ranking, decisions: list[Decision], costs: Costs | None, groups: int, seed: int
-) -> Iterator[tuple[str, pd.DataFrame]]:
+) -> Iterator[tuple[str, Sequence[Record]]]:
     sample = scheme.sample
-    summary: Figures = {
+    summary: dict[str, float | str] = {
         "row_count": len(sample),
         "customer_count": sample.customer_count,
         "mean_actual": ranking.total_gain / ranking.total,
@@ -111,7 +104,7 @@ def _model_tables(
     if decisions:
         confusion = [confusion_row(sample, decision, costs) for decision in decisions]
         summary |= confusion[0]
-        yield "confusion", pd.DataFrame(confusion)
+        yield "confusion", confusion
     if scheme.is_ranked:
         deciles, lifts = _lifts(ranking, groups, seed)
         bins = calibration_bins(ranking, equal_groups(ranking, groups))
@@ -120,14 +113,14 @@ def _model_tables(
             summary["rank_correlation"] = rank_correlation(ranking)
         if not sample.is_binary or are_probabilities(ranking):
             summary["calibration_error"] = calibration_error(bins)
-        yield "deciles", deciles
+        yield "deciles", deciles.to_dict("records")
         yield "calibration", bins
     if scheme.is_ranked and ranking.has_both_classes:
         summary |= _curve_figures(ranking)
         points = roc.plotting_points(ranking)
-        yield "roc", roc.roc_points(ranking, points)
-        yield "precision_recall", roc.precision_recall_points(ranking, points)
-    yield "summary", pd.DataFrame([summary])
+        yield "roc", roc.roc_points(ranking, points).to_dict("records")
+        yield "precision_recall", roc.precision_recall_points(ranking, points).to_dict("records")
+    yield "summary", [summary]
 
 
 def _lifts(ranking: Ranking, groups: int, seed: int) -> tuple[pd.DataFrame, dict[str, float]]:

@@ -32,12 +32,9 @@ class Ranking:
         else:
             self.reached = np.concatenate(([0.0], len(score) - np.flatnonzero(is_new)[::-1]))
         if sample.is_binary and sample.weight is None:
-            # Sorting values is several times faster than sorting row numbers, and counts need no more.
-            responders = np.sort(score[sample.outcome > 0])
-            gains = sum_by(np.searchsorted(distinct, responders), np.ones(len(responders)), count)[::-1]
+            self.gained = _count_above(distinct, np.compress(sample.actual > 0, score))
         else:
-            gains = sum_by(self.block, sample.weighted(sample.outcome), count)
-        self.gained = _running_total(gains)
+            self.gained = _running_total(sum_by(self.block, sample.weighted(sample.outcome), count))
         self.total = float(self.reached[-1])
         self.total_gain = float(self.gained[-1])
 
@@ -112,6 +109,13 @@ class Ranking:
         block = self.block_at(np.array([end]))[0]
         share = np.clip((end - self.reached[block]) / (self.reached[block + 1] - self.reached[block]), 0, 1)
         return np.where(self.score == self.scores[block], share, self.score > self.scores[block])
+
+
+def _count_above(ascending: Floats, responders: Floats) -> Floats:
+    """The running count of responders. Sorting their scores is several times faster than sorting rows."""
+    first_counted = len(ascending) - np.searchsorted(ascending, np.sort(responders))[::-1]
+    steps = np.diff(first_counted, prepend=0, append=len(ascending) + 1)
+    return np.repeat(np.arange(len(responders) + 1, dtype=np.float64), steps)
 
 
 def _running_total(values: Floats) -> Floats:

@@ -14,6 +14,7 @@ from liftmart_analytics.labels import infer_positive, normalise_label
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
 
 # A column with more values than this is no label, and may be personal, so messages do not quote it.
 _MOST_LABELS_QUOTED = 5
@@ -23,14 +24,19 @@ _MOST_LABELS_QUOTED = 5
 class Sample:
     """The rows on which scores are judged."""
 
-    outcome: Floats
+    actual: Floats | Bools
+    """Two classes may stay booleans, as counting them needs no more. `outcome` is for arithmetic."""
     is_binary: bool
     weight: Floats | None = None
     customer: Ints | None = None
     """Codes from 0, or None when each row is a different customer."""
 
     def __len__(self) -> int:
-        return len(self.outcome)
+        return len(self.actual)
+
+    @cached_property
+    def outcome(self) -> Floats:
+        return self.actual.astype(np.float64, copy=False)
 
     @property
     def is_plain(self) -> bool:
@@ -51,10 +57,10 @@ class Sample:
     def mean(self, values: Floats) -> float:
         return float(np.average(values, weights=self.weight))
 
-    def subset(self, rows: NDArray[np.bool_]) -> "Sample":
+    def subset(self, rows: Bools) -> "Sample":
         weight = None if self.weight is None else self.weight[rows]
         customer = None if self.customer is None else _customer_codes(pd.Series(self.customer[rows]))
-        return Sample(self.outcome[rows], self.is_binary, weight, customer)
+        return Sample(self.actual[rows], self.is_binary, weight, customer)
 
     def by_customer(self, values: Floats) -> Floats:
         """Each customer's weighted total. Customers are independent where their rows are not."""
@@ -81,7 +87,8 @@ def read_sample(
 ) -> tuple[Sample, list[Floats]]:
     """The sample and each of its scores. Rows are matched by position; those of weight 0 are dropped."""
     columns = read_columns({"actual": actual, **scores, "weight": weight, "customer": customer})
-    outcome, is_binary = read_outcome(columns["actual"], positive=positive, is_binary=is_binary)
+    outcome = _read_actual(columns["actual"], positive, is_binary, "actual")
+    is_binary = outcome.dtype == np.bool_
     numbers = [read_numbers(columns[name], name) for name in scores]
     weights = None if weight is None else _read_weights(columns["weight"])
     ids = columns.get("customer")
@@ -131,7 +138,7 @@ def read_numbers(column: pd.Series, name: str) -> Floats:
         raise InputError(f"{name} must be numeric, but has values that are not numbers.") from None
     is_finite = np.isfinite(numbers)
     if not is_finite.all():
-        raise _unusable_rows(name, ~is_finite, "missing (NaN) or infinite")
+        raise _unusable_rows(column, name, ~is_finite, "missing (NaN) or infinite")
     return numbers
 
 
@@ -142,22 +149,29 @@ def read_outcome(
 
     Unless `is_binary` or `positive` says otherwise, numbers with more than two values are amounts.
     """
+    actual = _read_actual(column, positive, is_binary, name)
+    return actual.astype(np.float64, copy=False), actual.dtype == np.bool_
+
+
+def _read_actual(column: pd.Series, positive: object, is_binary: bool | None, name: str) -> Floats | Bools:
     if is_binary is False:
-        return read_numbers(column, name), False
+        return read_numbers(column, name)
     if positive is None and column.dtype.kind in "biuf":
-        numbers = read_numbers(column, name)
-        if np.count_nonzero(numbers == 0) + np.count_nonzero(numbers == 1) == len(numbers):
-            return numbers, True
+        numbers = read_numbers(column, name) if column.hasnans else column.to_numpy()
+        is_one: Bools = numbers == 1
+        if np.count_nonzero(is_one) + np.count_nonzero(numbers == 0) == len(numbers):
+            return is_one
         if is_binary is None and ((numbers > numbers.min()) & (numbers < numbers.max())).any():
-            return numbers, False
+            return read_numbers(column, name)
     codes, values = pd.factorize(column, use_na_sentinel=False)
     labels = np.array([normalise_label(value) for value in values])
     if (labels == "").any():
-        raise _unusable_rows(name, (labels == "")[codes], "missing")
+        raise _unusable_rows(column, name, (labels == "")[codes], "missing")
     distinct = sorted(set(labels.tolist()))
     if positive is None and is_binary is None and len(distinct) > 2 and _are_numbers(distinct):
-        return read_numbers(column, name), False
-    return (labels == _positive_label(distinct, positive, name)).astype(np.float64)[codes], True
+        return read_numbers(column, name)
+    is_positive: Bools = labels == _positive_label(distinct, positive, name)
+    return is_positive[codes]
 
 
 def quote_labels(labels: list[str]) -> str:
@@ -206,7 +220,7 @@ def _as_series(values: Any, name: str) -> pd.Series:
 def _read_weights(column: pd.Series) -> Floats:
     weights = read_numbers(column, "weight")
     if (weights < 0).any():
-        raise _unusable_rows("weight", weights < 0, "negative")
+        raise _unusable_rows(column, "weight", weights < 0, "negative")
     if not weights.any():
         raise InputError("weight is 0 in every row, so there is nothing to evaluate.")
     return weights
@@ -225,12 +239,15 @@ def _restore_base_rate(sample: Sample, base_rate: float) -> Floats:
 def _customer_codes(ids: pd.Series) -> Ints | None:
     codes, distinct = pd.factorize(ids, sort=True)
     if (codes < 0).any():
-        raise _unusable_rows("customer", codes < 0, "missing")
+        raise _unusable_rows(ids, "customer", codes < 0, "missing")
     return None if len(distinct) == len(codes) else np.asarray(codes, dtype=np.int64)
 
 
-def _unusable_rows(name: str, is_unusable: NDArray[np.bool_], fault: str) -> InputError:
+def _unusable_rows(column: pd.Series, name: str, is_unusable: Bools, fault: str) -> InputError:
+    first = int(is_unusable.argmax())
+    # Any other index may hold ids, which messages do not quote.
+    place = f"on line {column.index[first]}" if column.index.name == "line" else f"in row {first + 1:,}"
     return InputError(
-        f"{name} is {fault} in {is_unusable.sum():,} of {len(is_unusable):,} rows, "
-        f"first in row {is_unusable.argmax() + 1:,}. Fill or remove those rows."
+        f"{name} is {fault} in {is_unusable.sum():,} of {len(column):,} rows, first {place}. "
+        "Fill or remove those rows."
     )

@@ -3,9 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from liftmart_analytics.evaluation.deciles import PROFIT_COLUMNS, RESPONSE_COLUMNS
+
+Record = Mapping[str, object]
 
 
 @dataclass(frozen=True)
@@ -66,11 +69,16 @@ COLUMNS = {
 }
 
 
-def assemble(parts: Mapping[str, Sequence[pd.DataFrame]]) -> Evaluation:
-    """Stack each table's parts under its full set of columns."""
+def assemble(records: Mapping[str, Sequence[Record]]) -> Evaluation:
+    """Put each table's rows under its full set of columns."""
     tables = {}
     for name, columns in COLUMNS.items():
         types = {"model": "str", "scheme": "str", **columns}
-        stacked = pd.concat(parts.get(name) or [pd.DataFrame()], ignore_index=True)
-        tables[name] = stacked.reindex(columns=list(types)).astype(types)
+        rows = records.get(name, ())
+        tables[name] = pd.DataFrame({column: _column(rows, column, kind) for column, kind in types.items()})
     return Evaluation(**tables)
+
+
+def _column(rows: Sequence[Record], name: str, kind: str) -> object:
+    values = [row.get(name) for row in rows]
+    return pd.array(values, dtype=kind) if kind == "str" else np.array(values, dtype=kind)
