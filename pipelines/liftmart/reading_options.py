@@ -45,7 +45,9 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def with_reading(**arguments: Any) -> None:
         given = {name: arguments.pop(name) for name in _OPTIONS}
-        command(**arguments, reading={name: value for name, value in given.items() if value not in (None, {})})
+        command(
+            **arguments, reading={name: value for name, value in given.items() if value not in (None, {})}
+        )
 
     decorated: Callable[..., None] = with_reading
     for name, settings in reversed(_OPTIONS.items()):

@@ -1,8 +1,8 @@
 -- One row: how many lines a JSON Lines file has, how many are objects, and the keys that any of them has.
 with shapes as (
-    select json_structure(json) as shape, count(*) as line_count, any_value(json) as example
+    select json_structure(json) as shape, starts_with(json::varchar, '{') as is_object, count(*) as line_count, any_value(json) as example
     from {{ objects }}
-    group by shape
+    group by shape, is_object
 ),
 
 keys as (
@@ -11,7 +11,7 @@ keys as (
 
 select
     sum(line_count),
-    sum(line_count) filter (where starts_with(shape, '{')),
+    sum(line_count) filter (where is_object),
     any_value(key_count),
     json_group_structure(case when key_count <= {{ most }} then example end)
 from shapes, keys

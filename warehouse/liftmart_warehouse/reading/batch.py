@@ -11,6 +11,7 @@ from typing import TypeVar
 
 import duckdb
 
+from liftmart_warehouse.errors import closest
 from liftmart_warehouse.reading.columns import match_header
 from liftmart_warehouse.reading.conventions import AmbiguityError
 from liftmart_warehouse.reading.conversions import Conversion, column_notes, conversion_for
@@ -22,7 +23,6 @@ from liftmart_warehouse.reading.rejects import faulty_positions, set_rejects_asi
 from liftmart_warehouse.reading.schema import Field, Schema, Witness
 from liftmart_warehouse.reading.stored import Stored, store
 from liftmart_warehouse.templates import render
-from liftmart_warehouse.errors import closest
 
 T = TypeVar("T")
 
@@ -78,7 +78,10 @@ class Batch:
         is_new = witness is None
         if witness is None:
             witness = self.witness(source.label, extract.headers)
-            witness.plain_numbers, witness.is_comma_separated = extract.plain_numbers, extract.is_comma_separated
+            witness.plain_numbers, witness.is_comma_separated = (
+                extract.plain_numbers,
+                extract.is_comma_separated,
+            )
         part = Part(source, extract, witness, constants or {})
         self.parts.append(part)
         if is_new:
@@ -90,7 +93,9 @@ class Batch:
         while True:
             schema = self._decide()
             wanted = [self._conversions(part, schema) for part in self.parts]
-            stale = [(part, new) for part, new in zip(self.parts, wanted, strict=True) if part.conversions != new]
+            stale = [
+                (part, new) for part, new in zip(self.parts, wanted, strict=True) if part.conversions != new
+            ]
             if not stale:
                 return schema
             for part, conversions in stale:
@@ -100,7 +105,9 @@ class Batch:
     def finish(self) -> None:
         """Take the rejected and empty rows out of what was written."""
         for part in self.parts:
-            part.stored, part.rejects = set_rejects_aside(part.source, part.extract, part.conversions, part.stored)
+            part.stored, part.rejects = set_rejects_aside(
+                part.source, part.extract, part.conversions, part.stored
+            )
             notes = (note for to in part.conversions for note in column_notes(to, part.witness, self.options))
             part.notes = [*part.extract.notes, *notes]
 
@@ -135,7 +142,9 @@ class Batch:
 
     def _decide(self) -> Schema:
         def attempt() -> Schema:
-            schema = Schema([*self.bystanders, *(part.witness for part in self.parts)], self.options, self.settled)
+            schema = Schema(
+                [*self.bystanders, *(part.witness for part in self.parts)], self.options, self.settled
+            )
             for part in self.parts:
                 self._conversions(part, schema)
             return schema
@@ -144,7 +153,9 @@ class Batch:
             return attempt()
         except AmbiguityError:
             for part in self.parts:
-                self._survey(part, [p for p, evidence in part.witness.evidence.items() if not evidence.is_sure])
+                self._survey(
+                    part, [p for p, evidence in part.witness.evidence.items() if not evidence.is_sure]
+                )
             return attempt()
 
     def _conversions(self, part: Part, schema: Schema) -> tuple[Conversion, ...]:

@@ -29,7 +29,7 @@ class Column:
 
 def family_of(sql_type: str) -> str:
     """`number`, `time`, `boolean` or `text`."""
-    if sql_type.endswith(("]", ")")) and not sql_type.startswith("DECIMAL") or sql_type.endswith("]"):
+    if (sql_type.endswith(("]", ")")) and not sql_type.startswith("DECIMAL")) or sql_type.endswith("]"):
         return "text"
     if sql_type.startswith(("DECIMAL", "DOUBLE", "FLOAT")) or sql_type.endswith(("INT", "INTEGER")):
         return "number"

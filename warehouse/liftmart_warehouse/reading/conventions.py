@@ -40,7 +40,9 @@ def nearest(witnesses: Iterable[set[str]]) -> str | None:
 
 
 def ambiguous_number(options: ReadOptions, label: str, header: str, evidence: Evidence) -> AmbiguityError:
-    form, stock = ("point_or_group", "1.234") if evidence.has("point_or_group") else ("comma_or_group", "1,234")
+    form, stock = (
+        ("point_or_group", "1.234") if evidence.has("point_or_group") else ("comma_or_group", "1,234")
+    )
     error = options.error(
         f'{label} has numbers such as {evidence.examples.get(form, stock)} in "{header}", and nothing tells '
         f"thousands from decimals. Say which is the decimal mark: {options.setting('decimal', '.')} or "

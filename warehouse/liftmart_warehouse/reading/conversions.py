@@ -86,7 +86,7 @@ def conversion_for(schema: Schema, field: Field, witness: Witness, extract: Extr
             plain,
             mark=mark,
             is_dressed=evidence.is_dressed or (mark == "," and evidence.has("point_or_group")),
-            is_padded=intent.family == "number" and evidence.has("padded") or evidence.digits > 18,
+            is_padded=(intent.family == "number" and evidence.has("padded")) or evidence.digits > 18,
             has_exponent=evidence.has("exponent"),
             drops_zeros=evidence.scale > plain.scale and plain.type != "DOUBLE",
         )
@@ -133,7 +133,9 @@ def column_notes(to: Conversion, witness: Witness, options: ReadOptions) -> Iter
     if to.family == "time" and evidence.count("serial") and not intent.family:
         yield f"{where} holds a spreadsheet's day numbers, read as dates."
     others = evidence.value_count - evidence.typed_count
-    is_unexpected = not (intent.family or intent.is_code or intent.is_personal or evidence.has("padded", "band"))
+    is_unexpected = not (
+        intent.family or intent.is_code or intent.is_personal or evidence.has("padded", "band")
+    )
     if to.family == "text" and is_unexpected and evidence.is_sure and 0 < others < evidence.typed_count:
         kind, noun = ("number", "numbers") if evidence.has(*NUMBERS) else ("timestamp", "dates")
         yield (

@@ -93,7 +93,11 @@ def _query(source: Input, connection: "sa.Connection") -> "sa.Select[Any]":
         known = inspector.get_table_names(schema or None) + inspector.get_view_names(schema or None)
         raise source.options.error(f'there is no table "{source.label}". {closest(name, known)}', "table")
     key = inspector.get_pk_constraint(name, schema or None)["constrained_columns"]
-    return sa.select(sa.text("*")).select_from(sa.table(name, schema=schema or None)).order_by(*map(sa.column, key))
+    return (
+        sa.select(sa.text("*"))
+        .select_from(sa.table(name, schema=schema or None))
+        .order_by(*map(sa.column, key))
+    )
 
 
 def _cause(error: Exception, url: "sa.URL") -> str:

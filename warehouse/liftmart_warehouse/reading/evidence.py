@@ -64,7 +64,10 @@ class Evidence:
     def for_cells(self, value_count: int) -> "Evidence":
         """A guess that held, with the true number of values behind it."""
         ratio = value_count / max(1, self.value_count)
-        counts = {form: count if form in NO_VALUES else math.ceil(count * ratio) for form, count in self.counts.items()}
+        counts = {
+            form: count if form in NO_VALUES else math.ceil(count * ratio)
+            for form, count in self.counts.items()
+        }
         return replace(self, counts=counts)
 
     def family(self, intent: Intent) -> str | None:
@@ -124,7 +127,11 @@ def declared(sql_type: str, intent: Intent, row_count: int) -> Evidence | None:
 
 
 def survey(
-    source: Input, extract: Extract, intents: Sequence[Intent], positions: Sequence[int], row_limit: int | None
+    source: Input,
+    extract: Extract,
+    intents: Sequence[Intent],
+    positions: Sequence[int],
+    row_limit: int | None,
 ) -> dict[int, Evidence]:
     """Look at some columns, in their first rows or in all."""
     rows = _survey(source, extract, intents, positions, row_limit, is_thorough=False)
@@ -166,7 +173,19 @@ def _survey(
 def _evidence(rows: list[list[Any]], intent: Intent) -> Evidence:
     typed = sum(count for form, count, *_ in rows if form in (*NUMBERS, *TIMES, *NUMBERS_OR_TIMES))
     parts = []
-    for form, count, distinct, digits, scale, has_fraction, is_dressed, has_clock, is_short, signs, example in rows:
+    for (
+        form,
+        count,
+        distinct,
+        digits,
+        scale,
+        has_fraction,
+        is_dressed,
+        has_clock,
+        is_short,
+        signs,
+        example,
+    ) in rows:
         is_aside = form == "word" and distinct <= 2 and max(3, typed / 100) <= count <= typed
         if is_aside and not (intent.is_code or intent.is_personal or intent.family == "time"):
             form = "aside"
@@ -174,7 +193,16 @@ def _evidence(rows: list[list[Any]], intent: Intent) -> Evidence:
         examples = {} if intent.is_personal else {form: example}
         parts.append(
             Evidence(
-                {form: count}, digits, scale, has_fraction, is_dressed, has_clock, is_short, currencies, True, examples
+                {form: count},
+                digits,
+                scale,
+                has_fraction,
+                is_dressed,
+                has_clock,
+                is_short,
+                currencies,
+                True,
+                examples,
             )
         )
     return pooled(parts)

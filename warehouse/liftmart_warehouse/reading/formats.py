@@ -24,7 +24,9 @@ def open_file(source: Input, path: Path) -> Extract:
 
         return open_workbook(source, path)
     if start.startswith(b"SQLite format 3"):
-        raise source.error('is a SQLite database. In liftmart.toml, give it as url = "sqlite:///..." and table.')
+        raise source.error(
+            'is a SQLite database. In liftmart.toml, give it as url = "sqlite:///..." and table.'
+        )
     content = b"".join(start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").split())
     if content.lower().startswith((b"<?xml", b"<html", b"<!doctype", b"<table", b"%pdf")):
         raise source.error("is a web page, XML or PDF, and not a table. Export it as CSV or xlsx.")

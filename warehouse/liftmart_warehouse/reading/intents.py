@@ -11,7 +11,9 @@ from liftmart_warehouse.reading.options import ReadOptions
 _LABEL = re.compile(
     r"(^|_)(zip(code)?|post(al)?_?code|postal|plz|cep|(tele)?phone|mobile|msisdn|fax)(_(code|no|number|\d))?$"
 )
-_CODE = re.compile(r"(^|_)(id|code|no|nr|number|key|ref|reference|sku|upc|ean|invoice|account)$|^id_|customerid")
+_CODE = re.compile(
+    r"(^|_)(id|code|no|nr|number|key|ref|reference|sku|upc|ean|invoice|account)$|^id_|customerid"
+)
 _DATED = re.compile(r"(^|_)(date|datum|fecha|dob|timestamp)(_|$)|(birth|start|end|order|invoice|signup)date$")
 _BIRTH = re.compile(r"birth|born|(^|_)dob(_|$)")
 _FAMILIES = {"integer": "number", "decimal": "number", "date": "time", "timestamp": "time"}
@@ -65,7 +67,9 @@ def intents_for(headers: tuple[str, ...], options: ReadOptions) -> list[Intent]:
             Intent(
                 family="text" if is_label else family,
                 stated_type=stated,
-                date_format=options.date_format if isinstance(options.date_format, str) else format_at.get(index),
+                date_format=options.date_format
+                if isinstance(options.date_format, str)
+                else format_at.get(index),
                 is_id=index in ids and family == "text",
                 is_customer=index in customer,
                 is_code=is_label or index in keys or bool(_CODE.search(name)),

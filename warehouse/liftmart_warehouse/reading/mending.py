@@ -133,7 +133,9 @@ class _Mender:
     def _split_loosely(self, line: str) -> list[str] | None:
         """The fields of a line in which quotes are followed by more text, as in `"Bob" Smith`."""
         mark = re.escape(self.shape.delimiter)
-        cells = re.findall(rf'((?:"[^"]*+"|[^"{mark}])*+)(?:{mark}|\n)', line) if line.count('"') % 2 == 0 else []
+        cells = (
+            re.findall(rf'((?:"[^"]*+"|[^"{mark}])*+)(?:{mark}|\n)', line) if line.count('"') % 2 == 0 else []
+        )
         bare = [cell.strip() for cell in cells]
         return [c[1:-1].replace('""', '"') if c[:1] == c[-1:] == '"' else c for c in bare] or None
 

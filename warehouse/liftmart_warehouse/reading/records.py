@@ -25,7 +25,9 @@ def open_json(source: Input, path: Path) -> Extract:
     start = first_bytes(path, BLOCK_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     first_line, _, rest = start.partition(b"\n")
     is_one_a_line = first_line.rstrip().endswith(b"}") or rest.lstrip().startswith(b"{")
-    if start.startswith(b"[") or (start.startswith(b"{") and (b'"FeatureCollection"' in first_line or not is_one_a_line)):
+    if start.startswith(b"[") or (
+        start.startswith(b"{") and (b'"FeatureCollection"' in first_line or not is_one_a_line)
+    ):
         return _open_document(source, path)
     text = open_text(source, path)
     if not text.line_count:
@@ -50,12 +52,17 @@ def _check_depth(source: Input, content: bytes) -> None:
 
 def _open_lines(source: Input, path: Path, line_count: int) -> Extract | None:
     """None unless every line is an object."""
-    objects = f"read_ndjson_objects({path_literal(path)}, compression = 'uncompressed', hive_partitioning = false)"
-    shapes = source.db.execute(render("reading/json_shapes.sql", objects=objects, most=limits.COLUMNS)).fetchall()
+    objects = (
+        f"read_ndjson_objects({path_literal(path)}, compression = 'uncompressed', hive_partitioning = false)"
+    )
+    shapes = source.db.execute(
+        render("reading/json_shapes.sql", objects=objects, most=limits.COLUMNS)
+    ).fetchall()
     if shapes[0][:2] != (line_count, line_count):
         return None
     source.check_width(shapes[0][2])
-    leaves = dict(_leaves(json.loads(shapes[0][3])))
+    structure = json.loads(shapes[0][3])
+    leaves = dict(_leaves(structure)) if isinstance(structure, dict) else {}
     source.check_width(len(leaves))
     if not leaves:
         raise source.is_empty()
@@ -70,7 +77,9 @@ def _open_lines(source: Input, path: Path, line_count: int) -> Extract | None:
     )
 
 
-def _leaves(structure: dict[str, Any], keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
+def _leaves(
+    structure: dict[str, Any], keys: tuple[str, ...] = ()
+) -> Iterator[tuple[tuple[str, ...], object]]:
     for key, kind in structure.items():
         if isinstance(kind, dict):
             yield from _leaves(kind, (*keys, key))
@@ -136,7 +145,9 @@ def _open_document(source: Input, path: Path) -> Extract:
     try:
         document = json.loads(content.decode(source.options.encoding) if source.options.encoding else content)
     except json.JSONDecodeError as error:
-        raise source.error(f"is truncated or is not JSON, from line {error.lineno}. Export it again.") from None
+        raise source.error(
+            f"is truncated or is not JSON, from line {error.lineno}. Export it again."
+        ) from None
     except (ValueError, LookupError):
         raise source.error("is not JSON in UTF-8. Export it again.") from None
     records = _records(source, document)
@@ -156,5 +167,7 @@ def _records(source: Input, document: Any) -> list[Any]:
         return feature_records(source, document)
     lists = [value for value in document.values() if isinstance(value, list) and value]
     if len(lists) != 1:
-        raise source.error("is JSON with no single list of records. Save it as JSON Lines, one object a line.")
+        raise source.error(
+            "is JSON with no single list of records. Save it as JSON Lines, one object a line."
+        )
     return lists[0]

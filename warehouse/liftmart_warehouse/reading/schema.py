@@ -151,7 +151,9 @@ class Schema:
             ]
         )
         if mark is None:
-            raise conventions.ambiguous_number(self._options, witness.label, witness.headers[position], evidence)
+            raise conventions.ambiguous_number(
+                self._options, witness.label, witness.headers[position], evidence
+            )
         return mark
 
     def order(self, key: str, witness: Witness) -> str | None:
@@ -180,7 +182,10 @@ class Schema:
 
     def _number_type(self, key: str, before: str) -> str:
         evidence, intent = self._evidence[key], self._intent(key)
-        scale, has_fraction = max(evidence.scale, scale_of(before)), evidence.has_fraction or scale_of(before) > 0
+        scale, has_fraction = (
+            max(evidence.scale, scale_of(before)),
+            evidence.has_fraction or scale_of(before) > 0,
+        )
         for witness, position in self._cells[key]:
             own = witness.evidence[position]
             if own.has("point_or_group" if self.mark(key, witness) == "." else "comma_or_group"):
@@ -206,7 +211,9 @@ class Schema:
 
 def _own_marks(witness: Witness, position: int) -> set[str]:
     """Numbers that we wrote ourselves say nothing about how the file's author writes them."""
-    return set() if position in witness.plain_numbers else conventions.proven_marks(witness.evidence[position])
+    return (
+        set() if position in witness.plain_numbers else conventions.proven_marks(witness.evidence[position])
+    )
 
 
 def scale_of(sql_type: str) -> int:

@@ -37,6 +37,7 @@ def stored_rows(paths: Iterable[Path]) -> str:
     return render("reading/stored_rows.sql", paths=map(path_literal, paths))
 
 
-def keep_rows(source: Input, path: Path, condition: str) -> Stored:
-    """A new file with some of a stored file's rows."""
-    return store(source, render("reading/kept_rows.sql", rows=stored_rows([path]), condition=condition))
+def keep_rows(source: Input, path: Path, condition: str, load_id: int | None = None) -> Stored:
+    """A new file with some of a stored file's rows, perhaps as another load."""
+    rows = stored_rows([path])
+    return store(source, render("reading/kept_rows.sql", rows=rows, condition=condition, load_id=load_id))

@@ -51,9 +51,10 @@ def read_table(db: Database, path: Path | str, table: str, options: ReadOptions 
 
 def read_frame(path: Path | str, options: ReadOptions = _DEFAULTS) -> "pd.DataFrame":
     """The file's rows under its own headers, indexed by line. `attrs["notes"]` holds what to tell the user."""
-    with tempfile.TemporaryDirectory(prefix="liftmart-") as scratch, in_memory(
-        options.timezone, temp_directory=Path(scratch, "spill")
-    ) as db:
+    with (
+        tempfile.TemporaryDirectory(prefix="liftmart-") as scratch,
+        in_memory(options.timezone, temp_directory=Path(scratch, "spill")) as db,
+    ):
         reading, query = _read(Input(db, str(path), options, Path(scratch)), Path(path))
         frame = db.execute(query).df().set_index("_line").rename_axis("line")
     headers: dict[str, None] = {}

@@ -65,7 +65,9 @@ def _span(archive: zipfile.ZipFile, name: str) -> int:
     return last_row * sum((letter - 64) * 26**place for place, letter in enumerate(reversed(last)))
 
 
-def _choose_sheet(source: Input, workbook: calamine.CalamineWorkbook) -> tuple[calamine.CalamineSheet, list[str]]:
+def _choose_sheet(
+    source: Input, workbook: calamine.CalamineWorkbook
+) -> tuple[calamine.CalamineSheet, list[str]]:
     """The sheet that was named, or else the largest, among those with the expected columns if any has them."""
     options = source.options
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]

@@ -1,0 +1,238 @@
+"""Reading what has changed in a source, and bringing its earlier loads in line, without committing any of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+from liftmart_warehouse.config import Source
+from liftmart_warehouse.loading import history as store
+from liftmart_warehouse.loading.arrivals import Arrival, Changes
+from liftmart_warehouse.loading.history import Entry, Load, SourceHistory
+from liftmart_warehouse.loading.overwriting import Rows, Succession
+from liftmart_warehouse.names import literal, match_key
+from liftmart_warehouse.project import Project
+from liftmart_warehouse.reading.batch import Batch, Part, check_headers
+from liftmart_warehouse.reading.columns import family_of, find_column, header_keys
+from liftmart_warehouse.reading.extract import Extract, Input
+from liftmart_warehouse.reading.schema import Field, Witness
+from liftmart_warehouse.reading.stored import stored_rows
+
+
+@dataclass(frozen=True)
+class _Pending:
+    load: Load
+    part: Part
+    continues: int | None = None
+
+
+@dataclass(frozen=True)
+class _Kept:
+    """An active load that stays, perhaps with fewer rows than it had."""
+
+    load: Load
+    file: Arrival | None
+    witness: Witness
+    rows: Path
+    is_cut: bool = False
+
+
+class Update:
+    def __init__(
+        self,
+        reader: Input,
+        project: Project,
+        source: Source,
+        history: SourceHistory,
+        changes: Changes,
+        has_new_settings: bool,
+    ) -> None:
+        self._reader, self._layout, self._source = reader, project.layout, source
+        self._history, self._changes, self._has_new_settings = history, changes, has_new_settings
+        settled = [
+            replace(known, is_settled=known.is_settled and not has_new_settings) for known in history.fields
+        ]
+        self._batch = Batch(reader.options, settled)
+        self._load_ids = count(store.next_load_id(reader.db))
+        self._pending: list[_Pending] = []
+        self._kept = [self._keep(load, file) for load, file in changes.kept]
+        self.fields: list[Field] = []
+        self.retired = dict(changes.retired)
+        self.notes = list(changes.notes)
+
+    def run(self) -> list[Entry]:
+        self._stand_by()
+        for arrival in self._changes.new:
+            self._read(arrival)
+        new = list(self._pending)
+        if self._has_new_settings:
+            self._rewrite(self._kept_where(lambda kept: kept.file is not None))
+        self.fields = self._batch.schema().fields if self._pending or not self._has_new_settings else []
+        self._check_columns(new)
+        for load, content_hash in self._changes.overwritten:
+            self._succeed(load, content_hash)
+        self._rewrite(self._kept_where(lambda kept: kept.is_cut or self._has_new_settings))
+        self.fields = self._batch.schema().fields
+        if _shape(self.fields) != _shape(self._history.fields):
+            self._rewrite(self._kept_where(lambda _: True))
+            self.fields = self._batch.schema().fields
+        check_headers(replace(self._reader, label=self._any_file()), [f.column.header for f in self.fields])
+        self._batch.finish()
+        self._note_new_types()
+        return [*map(self._entry, self._pending), *(self._copy(*pair) for pair in self._changes.copies)]
+
+    def _keep(self, load: Load, file: Arrival | None) -> _Kept:
+        witness = store.witness_from_json(load, self._batch.witness)
+        return _Kept(load, file, witness, store.rows_path(self._layout, self._source.name, load.load_id))
+
+    def _stand_by(self) -> None:
+        self._batch.bystanders = [] if self._has_new_settings else [kept.witness for kept in self._kept]
+
+    def _kept_where(self, is_wanted: Callable[[_Kept], bool]) -> list[_Kept]:
+        taken = [kept for kept in self._kept if is_wanted(kept)]
+        self._kept = [kept for kept in self._kept if not is_wanted(kept)]
+        self._stand_by()
+        return taken
+
+    def _any_file(self) -> str:
+        return min((pending.load.file for pending in self._pending), default=self._source.name)
+
+    def _add(
+        self, load: Load, extract: Extract, witness: Witness | None = None, continues: int | None = None
+    ) -> None:
+        load = replace(load, load_id=next(self._load_ids))
+        constants = {"_load_id": f"{load.load_id}::integer", "_file": literal(load.file)}
+        part = self._batch.add(replace(self._reader, label=load.file), extract, constants, witness)
+        self._pending.append(_Pending(load, part, continues))
+
+    def _read(self, arrival: Arrival) -> None:
+        extract = arrival.open()
+        self._add(Load(0, arrival.name, arrival.content_hash, arrival.stamp), extract)
+
+    def _rewrite(self, loads: list[_Kept]) -> None:
+        """From the load's own rows where that loses nothing or the file is gone, and otherwise from the file."""
+        families = {known.key: family_of(known.column.type) for known in self.fields}
+        before = {known.key: family_of(known.column.type) for known in self._history.fields}
+        is_lossy = any(family not in ("text", families.get(key, family)) for key, family in before.items())
+        for kept in loads:
+            self.retired[kept.load.load_id] = "replaced"
+            if kept.file and (self._has_new_settings or is_lossy):
+                self._read(kept.file)
+            else:
+                load = replace(kept.load, stamp=kept.file.stamp if kept.file else kept.load.stamp)
+                self._add(
+                    load,
+                    self._as_extract(kept),
+                    None if self._has_new_settings else kept.witness,
+                    load.load_id,
+                )
+
+    def _as_extract(self, kept: _Kept) -> Extract:
+        stored = {
+            known.key: (f"c{index}", known.column.type) for index, known in enumerate(self._history.fields)
+        }
+        cells = [stored.get(key, ("null::varchar", "VARCHAR")) for key in header_keys(kept.witness.headers)]
+        names = "".join(f"{cell} as c{position}, " for position, (cell, _) in enumerate(cells))
+        relation = f"(select {names} _line from {stored_rows([kept.rows])})"
+        types = tuple(kind for _, kind in cells)
+        return Extract(kept.witness.headers, types, relation, kept.load.rows_loaded, has_lines=True)
+
+    def _succeed(self, load: Load, content_hash: str) -> None:
+        """Settle what becomes of the rows that a file held before it was overwritten."""
+        self.retired[load.load_id] = "replaced"
+        paths = {p.load.content_hash: Rows(p.part.stored.path, self.fields) for p in self._pending}
+        paths = {k.load.content_hash: Rows(k.rows, self._history.fields) for k in self._kept} | paths
+        new = paths.get(content_hash)
+        if new is None or not (self._source.time or self._source.start):
+            return
+        reader = replace(self._reader, label=load.file)
+        earlier = self._kept_where(lambda kept: kept.load.file == load.file)
+        for kept in [*earlier, self._keep(load, None)]:
+            succession = Succession(reader, self._source, Rows(kept.rows, self._history.fields), new)
+            if not succession.is_comparable:
+                self._kept += [] if kept.load is load else [kept]
+                continue
+            if kept.load is load and not succession.appends(comparison := succession.compare()):
+                self.notes.append(
+                    f"{load.file} changed, and replaces its {comparison.count:,} earlier rows"
+                    + (
+                        f", {lost:,} of which lie outside its new period."
+                        if (lost := comparison.before + comparison.after)
+                        else "."
+                    )
+                )
+                continue
+            rest = succession.rows_not_restated()
+            if rest.row_count == kept.load.rows_loaded and kept.load is not load:
+                self._kept.append(kept)
+            elif rest.row_count:
+                cut = replace(kept.load, is_latest=False, rows_loaded=rest.row_count)
+                self._kept.append(replace(kept, load=cut, rows=rest.path, is_cut=True))
+            else:
+                self.retired[kept.load.load_id] = "replaced"
+        self._stand_by()
+
+    def _last_time(self, part: Part) -> str | None:
+        header = self._source.time or self._source.start
+        if not header:
+            return None
+        columns = [known.column for known in self.fields]
+        return part.stored.bound(f"c{columns.index(find_column(columns, header))}", "max")
+
+    def _check_columns(self, new: list[_Pending]) -> None:
+        """Stop if a file lacks a column that an earlier one filled. An older file may well lack a newer column."""
+        before = [self._keep(load, None) for load, _ in self._changes.overwritten] + self._kept
+        filled: dict[str, tuple[str, str, str]] = {}
+
+        def remember(witness: Witness, last_time: str | None) -> None:
+            for key, position in witness.positions.items():
+                if witness.headers[position] and witness.evidence[position].value_count:
+                    found = (last_time or "", witness.label, witness.headers[position])
+                    filled[key] = min(filled.get(key, found), found)
+
+        if not self._has_new_settings:
+            for kept in before:
+                remember(kept.witness, kept.load.last_time)
+        optional = set(map(match_key, self._source.optional))
+        for last_time, _, part in sorted(
+            (self._last_time(p.part) or "", n, p.part) for n, p in enumerate(new)
+        ):
+            for key, (since, file, header) in filled.items():
+                is_missing = key not in part.witness.positions and not part.extract.is_sparse
+                if is_missing and since[:10] <= last_time[:10] and match_key(header) not in optional:
+                    raise part.source.error(
+                        f'has no column "{header}", which {"it" if file == part.source.label else file} had: the column has '
+                        f'disappeared. Export it again, or load it as blank with optional = ["{header}"].'
+                    )
+            remember(part.witness, last_time)
+
+    def _note_new_types(self) -> None:
+        before = {
+            known.key: family_of(known.column.type) for known in self._history.fields if known.is_settled
+        }
+        for known in self.fields:
+            family = family_of(known.column.type)
+            if before.get(known.key, family) != family and not self._has_new_settings:
+                self.notes.append(
+                    f'{self._source.name}: "{known.column.header}" changed type, and is now {known.column.type} in every load.'
+                )
+
+    def _entry(self, pending: _Pending) -> Entry:
+        part = pending.part
+        load = replace(
+            pending.load,
+            rows_loaded=part.stored.row_count,
+            last_time=self._last_time(part),
+            witness=store.witness_to_json(part.witness),
+        )
+        return Entry(
+            load, part.stored.path, part.rejects, [] if pending.continues else part.notes, pending.continues
+        )
+
+    def _copy(self, arrival: Arrival, original: str) -> Entry:
+        load = Load(next(self._load_ids), arrival.name, arrival.content_hash, arrival.stamp, "duplicate")
+        return Entry(load, notes=[f"{arrival.name} is a copy of {original}, and was not loaded again."])
+
+
+def _shape(fields: list[Field]) -> list[tuple[str, str]]:
+    return [(known.key, known.column.type) for known in fields]
