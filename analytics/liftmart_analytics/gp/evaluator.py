@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from liftmart_analytics.evaluation.ranking import Ranking
-from liftmart_analytics.evaluation.sample import Floats, Ints, Sample
+from liftmart_analytics.evaluation.sample import Floats, Ints, read_sample
 from liftmart_analytics.gp import kernels
 from liftmart_analytics.gp.program import Program
 
@@ -87,7 +87,8 @@ class Evaluator:
         self.threads = threads
         self.evaluations = 0
         self.node_rows = 0
-        ranking = Ranking(Sample(table.outcome, table.weight), np.zeros(len(table)))
+        sample, _ = read_sample(table.outcome, {}, is_binary=False, weight=table.weight)
+        ranking = Ranking(sample, np.zeros(len(table)))
         gain = table.outcome * table.weight
         last_gain = np.flatnonzero(gain).max(initial=0)
         cuts = np.sort(ranking.ends_at(depths))
