@@ -14,14 +14,12 @@ from liftmart_analytics.evaluation.ranking import Ranking
 from liftmart_analytics.evaluation.sample import Floats, Sample, read_columns, read_numbers, read_outcome
 
 
-def read_experiment(
-    outcome: pd.Series, is_treated: pd.Series, is_binary: bool | None
-) -> tuple[Sample, Floats]:
+def read_experiment(outcome: pd.Series, is_treated: pd.Series) -> tuple[Sample, Floats]:
     """The outcomes, and 1 for the contacted and 0 for the control."""
     treated, _ = read_outcome(is_treated, is_binary=True, name="is_treated")
     if not np.ptp(treated):
         raise InputError("Uplift needs both contacted customers and a control group, but is_treated has one.")
-    return Sample(*read_outcome(outcome, is_binary=is_binary, name="outcome")), treated
+    return Sample(*read_outcome(outcome, name="outcome")), treated
 
 
 class _Experiment:
@@ -29,7 +27,7 @@ class _Experiment:
 
     def __init__(self, outcome: ArrayLike, is_treated: ArrayLike, score: ArrayLike, is_loss: bool) -> None:
         columns = read_columns({"outcome": outcome, "is_treated": is_treated, "score": score})
-        self.sample, self.treated = read_experiment(columns["outcome"], columns["is_treated"], None)
+        self.sample, self.treated = read_experiment(columns["outcome"], columns["is_treated"])
         self.ranking = Ranking(self.sample, read_numbers(columns["score"], "score"))
         self.sign = -1 if is_loss else 1
 
