@@ -18,6 +18,7 @@ from liftmart_analytics.models.binning import (
 )
 from liftmart_analytics.validation import deal_folds
 
+LARGE_CELLS = 1_500_000
 MANY_LEVELS = 12
 TURNS = 16
 PRIOR_ROWS = 30.0
@@ -168,7 +169,7 @@ def _level_means(
 
 def _inner_folds(label: np.ndarray, units: np.ndarray, cells: int, seed: int) -> np.ndarray:
     """More folds for small tables, where each row counts and a fit costs little."""
-    count = 8 if cells < 100_000 and len(label) > 200 else 5 if cells < 1_500_000 else 3
+    count = 8 if cells < 100_000 and len(label) > 200 else 5 if cells < LARGE_CELLS else 3
     if len(np.unique(units)) < 2:
         raise InputError("The training rows all belong to one customer or group. At least two are needed.")
     return deal_folds(label, units, count, seed)

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.special import expit
 
 from liftmart_analytics.errors import InputError
+from liftmart_analytics.gp import LiftGPClassifier, LiftGPRegressor, LiftGPTransformer
 from liftmart_analytics.models.additive import fit_linear, fit_naive_bayes, fit_splines
 from liftmart_analytics.models.calibration import Stack, fit_amount_scale, fit_stack
 from liftmart_analytics.models.encoding import Encoder, Member, Task, make_task
@@ -70,7 +71,7 @@ class Lineup:
 
     def scores(self, frame: pd.DataFrame) -> dict[str, np.ndarray]:
         scores = {} if self.baseline is None else {"baseline": np.full(len(frame), self.baseline)}
-        if hasattr(self.liftgp, "predict_proba"):
+        if isinstance(self.liftgp, LiftGPClassifier):
             scores["liftgp"] = self.liftgp.predict_proba(frame)[:, 1]
         elif self.liftgp is not None:
             scores["liftgp"] = self.liftgp.predict(frame)
@@ -146,10 +147,9 @@ def _fit_stacked(data: TrainingSet, units: np.ndarray, recipe: Recipe, names: Se
 
 
 def _evolve(data: TrainingSet, units: np.ndarray, seed: int, is_transformer: bool) -> Any:
-    from liftmart_analytics.gp import LiftGPClassifier, LiftGPRegressor, LiftGPTransformer
-
     kind = LiftGPTransformer if is_transformer else LiftGPClassifier if data.is_binary else LiftGPRegressor
-    return kind(random_state=seed).fit(data.features, data.label)
+    estimator = kind(random_state=seed, n_jobs=1, verbose=False)
+    return estimator.fit(data.features, data.label, sample_weight=data.weight, groups=units)
 
 
 def _with_synthetic(frame: pd.DataFrame, synthesiser: Any) -> pd.DataFrame:

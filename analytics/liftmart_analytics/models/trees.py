@@ -8,10 +8,9 @@ from scipy.special import logit
 
 from liftmart_analytics.models import tree_kernels
 from liftmart_analytics.models.binning import Bins, CategoryBins
-from liftmart_analytics.models.encoding import Member, Task
+from liftmart_analytics.models.encoding import LARGE_CELLS, Member, Task
 from liftmart_analytics.models.tree_kernels import Growth
 
-ROWS_PER_TREE = 8000
 ROUNDS_PER_CHECK = 10
 MAX_CHECKS = 60
 FOREST_TREES = 200
@@ -87,18 +86,18 @@ class Grower:
         weight: np.ndarray,
         is_logistic: bool,
     ) -> tuple[np.ndarray, np.ndarray]:
-        count = min(0.6 * len(rows), float(ROWS_PER_TREE))
+        count = min(0.6 * len(rows), float(_rows_per_tree(self.bins)))
         return tree_kernels.draw_rows(rows, target, expected, weight, is_logistic, count, self.state)
 
 
 def fit_boosting(task: Task) -> Member:
     """Deep trees with the best cuts, which find sharp rules and interactions."""
-    return _boost(task, _boosting_growth(task, depth=6, column_share=0.25, has_random_cuts=False), rate=0.05)
+    return _boost(task, _boosting_growth(task, depth=6, column_share=0.25, has_random_cuts=False), rate=0.04)
 
 
 def fit_smooth_boosting(task: Task) -> Member:
     """Deep trees with random cuts, whose sum has gentle slopes in place of steps."""
-    return _boost(task, _boosting_growth(task, depth=6, column_share=0.5, has_random_cuts=True), rate=0.07)
+    return _boost(task, _boosting_growth(task, depth=7, column_share=0.5, has_random_cuts=True), rate=0.07)
 
 
 def fit_shallow_boosting(task: Task) -> Member:
@@ -109,7 +108,7 @@ def fit_shallow_boosting(task: Task) -> Member:
 def fit_forest(task: Task) -> Member:
     count = len(task.encoder.columns)
     leaf = max(
-        1.0, len(task.target) ** 0.5 / 10, 10 * len(task.target) / ROWS_PER_TREE
+        1.0, len(task.target) ** 0.5 / 10, 10 * len(task.target) / _rows_per_tree(task.bins)
     )
     growth = Growth(12, min(count, round(1.5 * count**0.5)), False, 3 * leaf, leaf)
     grower = Grower(task.bins, task.encoder.columns, growth, task.seed)
@@ -129,21 +128,26 @@ def as_margin(task: Task, trees: Trees) -> Trees | RateTrees:
     return RateTrees(trees, task.curvature / 50) if task.is_binary else trees
 
 
+def _rows_per_tree(bins: np.ndarray) -> int:
+    return 16_000 if bins.size < LARGE_CELLS else 6000
+
+
 def _boosting_growth(task: Task, depth: int, column_share: float, has_random_cuts: bool) -> Growth:
     count = len(task.encoder.columns)
     tried = max(min(count, 2), round(min(column_share * count, 2.5 * count**0.5)))
     # A drawn row of a large table stands for many, and brings as much more noise.
-    unit = (1.0 if task.is_binary else 6.0) * max(1.0, len(task.target) / ROWS_PER_TREE / 2)
+    unit = (1.0 if task.is_binary else 6.0) * max(1.0, len(task.target) / _rows_per_tree(task.bins) / 2)
     return Growth(depth, tried, has_random_cuts, 10 * unit, min(unit, len(task.target) * task.curvature / 20))
 
 
 def _boost(task: Task, growth: Growth, rate: float) -> Member:
     """The inner folds advance together and stop together, when their pooled held-out loss stops falling."""
-    rate *= float(np.clip(task.bins.size / 1_000_000, 1, 4)) ** 0.5
+    rate *= float(np.clip(task.bins.size / 1_000_000, 1, 6)) ** 0.5
     grower = Grower(task.bins, task.encoder.columns, growth, task.seed)
     folds = task.folds
     margins = np.full((len(folds), len(task.target)), task.base_margin)
     held_out = np.empty(len(task.target))
+    base_loss = task.loss(margins[0])
     trees: list[Trees] = []
     best, best_loss, best_check, best_count = held_out, np.inf, 0, 0
     for check in range(MAX_CHECKS):
@@ -158,4 +162,7 @@ def _boost(task: Task, growth: Growth, rate: float) -> Member:
             best, best_loss, best_check, best_count = held_out.copy(), loss, check, len(trees)
         elif check - best_check >= 2:
             break
+        # Caution is against noise, so it eases as less of the outcome is left unexplained.
+        caution = max(0.02, min(1.0, best_loss / base_loss) ** 2)
+        grower.growth = growth._replace(l2=growth.l2 * caution, min_leaf=growth.min_leaf * caution)
     return Member(Trees.join(trees[:best_count], 1 / len(folds), task.base_margin), best)
