@@ -1,0 +1,155 @@
+"""From the paths on a command line to named tables, and from a table back to its `path` setting."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from liftmart.guessing.ids import best_id
+from liftmart.guessing.tables import Column, Table, plain
+from liftmart_warehouse.database import Database
+from liftmart_warehouse.errors import ProjectError
+from liftmart_warehouse.names import free_name, match_key
+from liftmart_warehouse.reading import ReadOptions, read_table
+from liftmart_warehouse.reading.conventions import AmbiguityError
+from liftmart_warehouse.templates import render
+
+_SUFFIX = re.compile(r"(\.(csv|tsv|txt|xls[xmb]?|ods|parquet|jsonl?|ndjson|geojson))(\.gz)?$", re.IGNORECASE)
+_MONTH = (
+    "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
+    "|nov(ember)?|dec(ember)?"
+)
+_PERIOD = re.compile(rf"(?<![a-z])(q(?=\d)|{_MONTH})(?![a-z])|\d+")
+_RESERVED = ("customer", "date")
+"""A lookup of either name would clash with a built-in dimension."""
+
+
+def find_files(arguments: Iterable[str]) -> list[Path]:
+    """Each argument is a file, a folder of data files, or a pattern that the shell did not expand."""
+    found: dict[Path, Path] = {}
+    for argument in arguments:
+        path = Path(argument).expanduser()
+        if path.is_dir():
+            paths = [file for file in path.rglob("[!.~]*") if _is_data(file, path)]
+        else:
+            paths = [path] if path.exists() else [Path(name) for name in glob.glob(str(path))]  # noqa: PTH207
+        if not paths:
+            what = "holds no data file" if path.is_dir() else "does not exist"
+            raise ProjectError(f"{argument} {what}. Check the path.")
+        for file in sorted(paths):
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def _is_data(file: Path, folder: Path) -> bool:
+    is_hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
+    return file.is_file() and bool(_SUFFIX.search(file.name)) and not is_hidden
+
+
+def read_tables(db: Database, paths: Sequence[Path], options: ReadOptions) -> list[Table]:
+    tables: list[Table] = []
+    ambiguous: dict[Path, AmbiguityError] = {}
+    for number, path in enumerate(paths):
+        try:
+            table = _read(db, path, f"file_{number}", options)
+        except AmbiguityError as error:
+            ambiguous[path] = error
+            continue
+        if kin := next((known for known in tables if _are_one_source(known, table)), None):
+            _absorb(db, kin, table)
+        else:
+            tables.append(table)
+    for path, ambiguity in ambiguous.items():
+        # Loading reads a source's files together, so the others may settle this one's dates or decimals.
+        kin = next((known for known in tables if _family(known.paths[0]) == _family(path)), None)
+        if kin is None:
+            raise ambiguity
+        kin.paths.append(path)
+    _name(tables)
+    return tables
+
+
+def _read(db: Database, path: Path, name: str, options: ReadOptions) -> Table:
+    reading = read_table(db, path, name, options)
+    view = f"{name}_rows"
+    db.execute(render("guessing/stacked.sql", name=view, tables=[name]))
+    columns = [Column(db, view, c.name, c.header or c.name, c.type) for c in reading.columns]
+    return Table([path], [name], columns, reading.rows_loaded, reading.rows_rejected)
+
+
+def _family(path: Path) -> str:
+    """The same for paths that differ only in their numbers and months."""
+    return re.sub(r"#[#_ -]*", "#", _PERIOD.sub("#", str(path.absolute()).lower()))
+
+
+def _are_one_source(first: Table, second: Table) -> bool:
+    ours, theirs = ({match_key(column.header) for column in table.columns} for table in (first, second))
+    if _family(first.paths[0]) == _family(second.paths[0]):
+        return len(ours & theirs) > len(ours | theirs) / 2
+    if ours != theirs:
+        return False
+    # Different customers in one shape are parts of one file. Calls and visits in one shape are not.
+    ids = best_id(first), best_id(second)
+    return ids[0] is None or ids[1] is None or (ids[1].uniqueness == 1 and ids[0].overlap(ids[1]) == 0)
+
+
+def _absorb(db: Database, table: Table, other: Table) -> None:
+    table.paths += other.paths
+    table.parts += other.parts
+    table.row_count += other.row_count
+    table.rejected_count += other.rejected_count
+    view = table.columns[0].relation
+    by_key = {match_key(column.header): column for column in table.columns}
+    for column in other.columns:
+        known = by_key.get(match_key(column.header))
+        if known is None:
+            table.columns.append(column)
+        elif known.name != column.name and all(known.name != c.name for c in other.columns):
+            db.execute(render("guessing/rename.sql", table=other.parts[0], old=column.name, new=known.name))
+        if known and known.type != column.type and not known.values.filled:
+            known.type = column.type
+    db.execute(render("guessing/stacked.sql", name=view, tables=table.parts))
+    table.columns = [Column(db, view, column.name, column.header, column.type) for column in table.columns]
+
+
+def _name(tables: Sequence[Table]) -> None:
+    """After what sets each file's name apart from the others', or else after its folder."""
+    stems = [_stem(table) for table in tables]
+    shared = len(os.path.commonprefix(stems)) if len(stems) > 1 else 0
+    taken: list[str] = list(_RESERVED)
+    for table, stem in zip(tables, stems, strict=True):
+        name = "_".join(stem[shared:] or stem) or "data"
+        table.name = free_name("customers" if name == "customer" else name, taken)
+        taken.append(table.name)
+
+
+def _stem(table: Table) -> list[str]:
+    def stem_of(name: str) -> list[str]:
+        text = plain(_SUFFIX.sub("", name))
+        found = re.findall("[a-z][a-z0-9]*", _PERIOD.sub("_", text) if table.paths[1:] else text)
+        return [] if found == ["column"] else found
+
+    stems = [stem_of(path.name) for path in table.paths]
+    common = [word for word in stems[0] if all(word in stem for stem in stems)]
+    return common or next(filter(None, (stem_of(p.name) for p in table.paths[0].absolute().parents)), [])
+
+
+def path_setting(paths: Sequence[Path], root: Path) -> str | list[str]:
+    """A pattern, so that next month's file is found too, if it matches no file but these."""
+    written = sorted(_written(path, root) for path in paths)
+    if len(written) == 1:
+        return glob.escape(written[0])
+    start = os.path.commonprefix(written)
+    end = os.path.commonprefix([text[len(start) :][::-1] for text in written])[::-1]
+    start = re.sub(rf"(?i)(\d[\d_ .-]*|(?<=[_ /-])[a-z]{{1,2}})$", "", start)
+    pattern = f"{glob.escape(start)}*{glob.escape(re.sub(r'^[0-9_ -]+', '', end))}"
+    matched = sorted(glob.glob(pattern, root_dir=root)) if root.exists() else []  # noqa: PTH207
+    is_series = len(set(map(_family, paths))) == 1
+    return pattern if is_series and matched == written else [glob.escape(text) for text in written]
+
+
+def _written(path: Path, root: Path) -> str:
+    """Relative for a file in or beside the project, so that the two can be moved together."""
+    whole = path.parent.resolve() / path.name
+    return (Path(os.path.relpath(whole, root)) if whole.is_relative_to(root.parent) else whole).as_posix()
