@@ -65,5 +65,10 @@ class Layout:
         return self.private / "scratch"
 
     @property
+    def up_to_date(self) -> Path:
+        """Present while the publication reflects everything in the store."""
+        return self.private / "up_to_date"
+
+    @property
     def dagster(self) -> Path:
         return self.private / "dagster"

@@ -1,6 +1,10 @@
 """Reading the published warehouse. Light, so that read-only commands start quickly."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -41,3 +45,17 @@ def published_file(folder: Path | str) -> Path:
             "or name the project's folder with -p."
         )
     return layout.warehouse
+
+
+@contextmanager
+def query_published(folder: Path | str, sql: str) -> Iterator[tuple[list[str], Iterator[tuple[Any, ...]]]]:
+    """The column names of a user's query, and its rows as they come."""
+    with open_published(folder) as db:
+        try:
+            if not db.extract_statements(sql):
+                raise ProjectError('The query is empty. Try "from meta.tables".')
+            result = db.execute(sql)
+            batches = iter(lambda: result.fetchmany(10_000), [])
+            yield [column[0] for column in result.description], chain.from_iterable(batches)
+        except duckdb.Error as error:
+            raise ProjectError(f"The query failed. {error}") from None

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import filelock
@@ -32,12 +32,12 @@ def locked(layout: Layout, say: Callable[[str], None] = lambda _: None) -> Itera
     except filelock.Timeout:
         say("Another run is writing to this project. Waiting for it to finish.")
         lock.acquire(poll_interval=0.2)
-    try:
+    with ExitStack() as stack:
+        stack.callback(lock.release)
         _check_format(layout)
+        stack.callback(_keep_private, layout)
+        layout.up_to_date.unlink(missing_ok=True)
         yield
-    finally:
-        _keep_private(layout)
-        lock.release()
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""From scores to a list, and from the list to its effect."""

@@ -1,0 +1,1 @@
+"""The marts that describe the business."""

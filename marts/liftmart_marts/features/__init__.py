@@ -1,0 +1,1 @@
+"""What was known about each customer just before each cutoff."""

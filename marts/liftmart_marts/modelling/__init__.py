@@ -1,0 +1,1 @@
+"""Training, evaluating and scoring, between the warehouse and the analytics."""

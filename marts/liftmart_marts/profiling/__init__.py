@@ -1,0 +1,1 @@
+"""Univariate analysis, inside DuckDB."""

@@ -1,0 +1,10 @@
+"""The profile's tables."""
+
+from collections.abc import Iterator
+
+from liftmart_warehouse.building import Table
+from liftmart_warehouse.config import Config
+
+
+def profile_tables(config: Config) -> Iterator[Table]:
+    yield from ()

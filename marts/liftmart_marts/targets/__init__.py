@@ -1,0 +1,1 @@
+"""Labels, and the choice of columns that may predict them."""

@@ -1,0 +1,53 @@
+"""The tables that lead from features to a target's training mart."""
+
+from collections.abc import Iterator, Mapping
+
+from liftmart_marts.targets.candidates import KEYS, candidates, feature_tables
+from liftmart_marts.targets.labels import labels_table
+from liftmart_marts.targets.screen import screen_table, used_features
+from liftmart_warehouse.building import Catalog, Plan, Table, sql_check, sql_table
+from liftmart_warehouse.config import Config, Target
+from liftmart_warehouse.errors import ProjectError
+from liftmart_warehouse.star.links import describe_customers
+
+
+def target_tables(config: Config, target: Target) -> Iterator[Table]:
+    def candidate_values(catalog: Catalog) -> Mapping[str, object]:
+        links = describe_customers(catalog, config, history="history").links
+        return {"candidates": candidates(catalog, config, target), "links": links}
+
+    own = feature_tables(target)
+    key = KEYS[: 1 + target.is_dated]
+    yield labels_table(config, target)
+    yield sql_table(
+        f"marts.candidates_{target.name}",
+        "marts/candidates.sql",
+        candidate_values,
+        target=target,
+        sources=config.facts,
+        tables=own,
+        blame=f"{target.where}.features" if own else None,
+        checks=[
+            sql_check("key_is_unique", name=f"{table.partition('.')[2]}_key_is_unique", table=table, key=key)
+            for table in own
+        ],
+    )
+    yield screen_table(config, target)
+    yield sql_table(
+        f"marts.training_{target.name}",
+        "marts/training.sql",
+        lambda catalog: {"features": used_features(catalog, target)},
+        target=target,
+    )
+
+
+def check_feature_lineage(config: Config, plan: Plan) -> None:
+    """No feature may descend from a label, and so from a score."""
+    labels = {f"marts.labels_{name}" for name in config.targets}
+    for target in config.targets.values():
+        for table in feature_tables(target):
+            if tainted := sorted(plan.with_upstream([table]) & labels):
+                raise ProjectError(
+                    f"{target.where}.features: {table} descends from {tainted[0]}, so it could give the "
+                    "answer away. Build it from tables that hold no label or score."
+                )

@@ -1,0 +1,1 @@
+"""The project as Dagster sees it. Nothing here computes: it only wires."""

@@ -1,0 +1,29 @@
+"""The project's own Dagster home, which commands, schedules and the UI share."""
+
+from pathlib import Path
+
+import dagster as dg
+
+from liftmart_warehouse.layout import Layout
+from liftmart_warehouse.store import make_private_folder
+
+_SETTINGS = """\
+telemetry:
+  enabled: false
+concurrency:
+  runs:
+    max_concurrent_runs: 1
+"""
+
+
+def prepare_home(layout: Layout) -> Path:
+    make_private_folder(layout)
+    layout.dagster.mkdir(mode=0o700, exist_ok=True)
+    settings = layout.dagster / "dagster.yaml"
+    if not settings.exists() or not settings.stat().st_size:
+        settings.write_text(_SETTINGS)
+    return layout.dagster
+
+
+def open_instance(layout: Layout) -> dg.DagsterInstance:
+    return dg.DagsterInstance.from_config(str(prepare_home(layout)))

@@ -1,0 +1,103 @@
+"""What a run ends with, read from the published warehouse."""
+
+import os
+import shlex
+from typing import Any
+
+import click
+
+from liftmart.printing import print_rows, printable
+from liftmart_warehouse.database import Database
+from liftmart_warehouse.layout import Layout
+from liftmart_warehouse.names import literal
+from liftmart_warehouse.published import open_published
+
+_SCHEMES = {
+    "kfold": "cross-validated",
+    "repeated_kfold": "cross-validated",
+    "grouped": "cross-validated by group",
+    "backtest": "out of time",
+    "holdout": "on a holdout",
+    "test_source": "on the test file",
+    "leave_one_out": "leaving one out",
+}
+
+
+def print_summary(layout: Layout) -> None:
+    with open_published(layout.root) as db:
+        [(title, is_simulated)] = db.execute("select title, is_simulated from meta.warehouse").fetchall()
+        _heading((title or layout.root.name) + (" (simulated data)" if is_simulated else ""))
+        _print_query(
+            db,
+            "select source, count(*) as loads, sum(rows_read) as rows_read, sum(rows_loaded) as loaded, "
+            "sum(rows_rejected) as rejected from meta.loads where status = 'active' group by all order by min(load_id)",
+        )
+        _print_notes(db)
+        tables = {name for (name,) in db.execute("select table_name from meta.tables").fetchall()}
+        if {"evaluation.summary", "evaluation.deciles"} <= tables:
+            champions = db.execute("from evaluation.summary where is_champion")
+            names = [column[0] for column in champions.description]
+            for row in champions.fetchall():
+                _print_champion(db, dict(zip(names, row, strict=True)))
+    _heading("Outputs")
+    click.echo(f"Warehouse: {layout.warehouse}")
+    if layout.report.exists():
+        click.echo(f"Report:    {layout.report}")
+    if "marts.scores" in tables:
+        click.echo(f'The list:  liftmart sql -p {_shell(layout)} "from marts.scores order by rank limit 20"')
+    click.echo(f"Each step: liftmart ui -p {_shell(layout)}")
+
+
+def _print_notes(db: Database) -> None:
+    [(rejected,)] = db.execute("select count(*) from meta.rejects").fetchall()
+    lines = [f"{rejected:,} rejected rows are in meta.rejects, each with its file, line and reason."] * bool(
+        rejected
+    )
+    for level, note in db.execute("select level, note from meta.notes").fetchall():
+        lines.append(f"Warning: {note}" if level == "warning" else note)
+    failed = "select table_name, check_name, failing_count, description from meta.checks where not has_passed"
+    for table, check, count, description in db.execute(failed).fetchall():
+        lines.append(f"Warning: {table}: the check {check} fails for {count:,} rows. {description}")
+    if lines:
+        click.echo("\n" + "\n".join(map(printable, lines)))
+
+
+def _print_champion(db: Database, figures: dict[str, Any]) -> None:
+    _heading(f"{figures['target']}: the champion is {figures['model']}")
+    parts = [
+        f"{label} {figures[name]:.{places}f}" + _interval(figures, name, places)
+        for name, label, places in (("auc", "AUC", 3), ("top_decile_lift", "top-decile lift", 2))
+        if figures[name] is not None
+    ]
+    if not parts:
+        name = "rmse" if figures["error_rate"] is None else "error_rate"
+        parts = [f"{name.replace('_', ' ')} {figures[name]:.3f}"]
+    click.echo(
+        f"{', '.join(parts)}, {_SCHEMES[figures['scheme']]}, from {figures['row_count']:,} predictions.\n"
+    )
+    outcome = "responses, response_rate" if figures["rmse"] is None else "profit, mean_profit"
+    _print_query(
+        db,
+        f"select decile, individuals, {outcome}, lift, cum_lift, cum_lift_low, cum_lift_high, cum_capture "
+        f"from evaluation.deciles where target = {literal(figures['target'])} "
+        f"and model = {literal(figures['model'])} order by decile",
+    )
+
+
+def _interval(figures: dict[str, Any], name: str, places: int) -> str:
+    low, high = figures[f"{name}_low"], figures[f"{name}_high"]
+    return "" if low is None else f" (95% interval {low:.{places}f} to {high:.{places}f})"
+
+
+def _print_query(db: Database, sql: str) -> None:
+    result = db.execute(sql)
+    if rows := result.fetchall():
+        print_rows([column[0] for column in result.description], rows)
+
+
+def _heading(text: str) -> None:
+    click.secho(f"\n{printable(text)}", bold=True)
+
+
+def _shell(layout: Layout) -> str:
+    return shlex.quote(os.path.relpath(layout.root))

@@ -1,0 +1,15 @@
+{% from "macros/sources.sql" import day, is_latest %}
+-- One row per load of {{ source.name }} and day, with the number of rows that it brought.
+select
+    _load_id,
+    {{ day(source) }} as day, -- The day on which the rows happened.
+    count(*) filter (where {{ is_latest(source) }}) as row_count, -- Rows that no later row replaces.
+    count(*) as version_count, -- All rows, replaced ones too.
+{% if source.key %}
+    bit_xor(hash(_line, _superseded_date)) as stamp -- Changes when a later row replaces one of these.
+{% else %}
+    0::ubigint as stamp -- Changes when a later row replaces one of these.
+{% endif %}
+from staging.{{ source.name }}
+where _load_id in ({{ parts | join(", ") }})
+group by all

@@ -1,0 +1,13 @@
+-- One row per live load of a source, with a stamp that changes when later rows replace some of its own.
+select
+    load_id,
+{% if source.key %}
+    (
+        select bit_xor(hash(_line, _superseded_date))
+        from staging.{{ source.name }}_superseded
+        where _load_id = load_id
+    ) as stamp
+{% else %}
+    0 as stamp
+{% endif %}
+from (select distinct _load_id as load_id from raw.{{ source.name }})

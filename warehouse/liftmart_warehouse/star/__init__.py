@@ -1,0 +1,1 @@
+"""From sources to the star schema: `raw`, `staging` and `core`."""

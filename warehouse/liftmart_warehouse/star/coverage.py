@@ -1,0 +1,91 @@
+"""The span of days over which each source has steady data."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from itertools import accumulate
+from statistics import median
+from typing import TYPE_CHECKING
+
+from liftmart_warehouse.building import Build, FrameTable, Note
+from liftmart_warehouse.config import Config
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Days = Sequence[tuple[date, int]]
+"""Each day that has rows, in order, with their count."""
+
+_STEADY_SHARE = 0.15
+_STRAY_GAP_DAYS = 92
+_STRAY_SHARE = 0.01
+
+
+def first_steady_day(days: Days) -> date:
+    """The first day, past any few rows (1900-01-01, say) that lie months before the rest."""
+    allowance = _STRAY_SHARE * sum(count for _, count in days)
+    first = days[0][0]
+    for (day, _), (following, _), so_far in zip(days, days[1:], accumulate(n for _, n in days), strict=False):
+        if so_far > allowance:
+            break
+        if (following - day).days > _STRAY_GAP_DAYS:
+            first = following
+    return first
+
+
+def last_steady_day(days: Days) -> date:
+    """The day up to which the rows keep paying their way.
+
+    Each calendar day costs a small share of the usual daily volume, and each row earns one. The balance
+    peaks where the feed stops: a stray date or a trickle of future ones cannot pay for the days between,
+    while a feed that resumes after a pause soon does.
+    """
+    low, high = int(0.4 * (len(days) - 1)), int(0.8 * (len(days) - 1))
+    if low == high:
+        return days[-1][0]
+    mean_gap = (days[high][0] - days[low][0]).days / (high - low)
+    daily_cost = _STEADY_SHARE * median(count for _, count in days[low : high + 1]) / mean_gap
+    later = days[high:]
+    earned = accumulate(count for _, count in later)
+    return max(
+        (rows - daily_cost * (day - later[0][0]).days, day)
+        for (day, _), rows in zip(later, earned, strict=True)
+    )[1]
+
+
+def coverage_table(config: Config) -> FrameTable:
+    return FrameTable(
+        name="core.coverage",
+        description="One row per dated source: the days over which its data is complete.",
+        reads=frozenset(f"core.volume_{source.name}" for source in config.facts),
+        key=("source",),
+        settings=config.as_of,
+        compute=_coverage,
+        types={"first_date": "date", "as_of_date": "date"},
+        column_descriptions={
+            "first_date": "The first day of steady data.",
+            "as_of_date": "The data is complete up to, and not including, this day.",
+        },
+    )
+
+
+def _coverage(build: Build) -> "pd.DataFrame":
+    import pandas as pd
+
+    config, rows = build.project.config, []
+    for source in config.facts:
+        days = build.db.execute(
+            f"select day, sum(row_count) from core.volume_{source.name} where row_count > 0 group by all order by 1"
+        ).fetchall()
+        if not days:
+            rows.append((source.name, None, config.as_of))
+            continue
+        as_of = config.as_of or last_steady_day(days) + timedelta(days=1)
+        rows.append((source.name, first_steady_day(days), as_of))
+        if config.as_of is None and (stray_count := sum(count for day, count in days if day >= as_of)):
+            build.notes.append(
+                Note(
+                    f"{source.name} has steady data until {as_of}. Its {stray_count:,} rows from that day on "
+                    "stay in the facts, but reach no feature or label. Set as_of to choose the day."
+                )
+            )
+    return pd.DataFrame(rows, columns=["source", "first_date", "as_of_date"])

@@ -1,0 +1,125 @@
+"""A source's columns as the warehouse names them, and finding the one that a setting means."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from liftmart_warehouse.building import Catalog, TableColumn
+from liftmart_warehouse.config import Config, Source
+from liftmart_warehouse.errors import ProjectError, closest
+from liftmart_warehouse.loading import source_columns
+from liftmart_warehouse.names import free_name, match_key, snake_case
+
+STANDARD_COLUMNS: dict[str, dict[str, str]] = {
+    "customers": {"time": "extract_date"},
+    "lookup": {},
+    "events": {"time": "event_date"},
+    "subscriptions": {"start": "start_date", "end": "end_date", "amount": "recurring_amount"},
+    "contacts": {"time": "event_date", "campaign": "campaign", "arm": "arm", "control": "is_control"},
+}
+"""By role: the column that each setting adds, so that no query downstream knows a company's own names."""
+
+_PUBLISHED_SETTINGS = ("time", "start", "end", "amount", "campaign", "arm", "arrived")
+_ID_NAME = re.compile(r"(^|_)(id|uuid|guid)$|^(row_?(number|num|no|id)|index|unnamed_\d+)$")
+
+
+@dataclass(frozen=True)
+class Field(TableColumn):
+    """A column of `staging.<source>` that comes from the file or from `derive`."""
+
+    source: str
+    header: str
+    raw_name: str
+    is_personal: bool = False
+    is_standard: bool = False
+    """It already has the name of the standard column that it fills."""
+
+    @property
+    def is_id(self) -> bool:
+        return bool(_ID_NAME.search(self.raw_name))
+
+    def answers_to(self, typed: str) -> bool:
+        return match_key(typed) in (match_key(self.header), match_key(f"{self.source}.{self.header}"))
+
+
+def raw_fields(catalog: Catalog, config: Config, source: Source) -> list[Field]:
+    """The file's columns and then the derived ones, whose type is not known until they are staged."""
+    catalog.asked.add(f"raw.{source.name}")
+    loaded = catalog.ask(("source", source.name), lambda db: source_columns(db, source.name), [])
+    fields = [Field(column.name, column.type, source.name, column.header, column.name) for column in loaded]
+    for header in source.derive:
+        name = snake_case(header)
+        if any(field.name == name for field in fields):
+            raise ProjectError(
+                f'{source.where}.derive: the source already has "{header}". Choose a new name.'
+            )
+        fields.append(Field(name, "", source.name, header, name))
+    if catalog.is_blank:
+        return fields
+    personal = _personal_names(fields, config, source)
+    filled = {
+        (find_field(fields, header, f"{source.where}.{setting}").name, name)
+        for setting, name in STANDARD_COLUMNS[source.role].items()
+        if setting != "control" and (header := getattr(source, setting))
+    }
+    customer = source.customer and find_field(fields, source.customer, f"{source.where}.customer").name
+    taken = {"customer_id", "is_unknown", *STANDARD_COLUMNS[source.role].values()}
+    named = []
+    for field in fields:
+        is_standard = (field.name, field.name) in filled and not field.type.startswith("TIMESTAMP")
+        name = field.name if is_standard else free_name(field.name, taken, source.name)
+        if field.name == customer and not config.hides_ids:
+            name, is_standard = "customer_id", True
+        taken.add(name)
+        is_personal = field.name in personal or (field.name == customer and config.hides_ids)
+        named.append(replace(field, name=name, is_personal=is_personal, is_standard=is_standard))
+    return named
+
+
+def staged_fields(catalog: Catalog, config: Config, source: Source) -> list[Field]:
+    """With every type known. Personal fields are among them, and must not be selected into `core`."""
+    types = {column.name: column.type for column in catalog.columns(f"staging.{source.name}")}
+    if catalog.is_blank:
+        return []
+    return [
+        replace(field, type=types.get(field.name, field.type))
+        for field in raw_fields(catalog, config, source)
+    ]
+
+
+def own_columns(fields: Sequence[Field]) -> list[Field]:
+    """The fields that are published beside the standard columns."""
+    return [field for field in fields if not field.is_personal and not field.is_standard]
+
+
+def find_field(fields: Sequence[Field], typed: str, where: str) -> Field:
+    exact = [field for field in fields if typed in (field.header, field.raw_name)]
+    if matches := exact or [field for field in fields if field.answers_to(typed)]:
+        return matches[0]
+    raise ProjectError(f'{where}: there is no column "{typed}". {closest(typed, [f.header for f in fields])}')
+
+
+def field_for(catalog: Catalog, fields: Sequence[Field], typed: str, where: str) -> Field:
+    """Like `find_field`, but before the data is known any name will do."""
+    name = snake_case(typed)
+    return Field(name, "", "", typed, name) if catalog.is_blank else find_field(fields, typed, where)
+
+
+def _personal_names(fields: Sequence[Field], config: Config, source: Source) -> set[str]:
+    for header in source.personal:
+        find_field(fields, header, f"{source.where}.personal")
+    # A column that is personal in one customer file is personal in the others too.
+    listers = config.with_role("customers") if source.role == "customers" else [source]
+    headers = [header for lister in listers for header in lister.personal]
+    published = [(setting, getattr(source, setting)) for setting in _PUBLISHED_SETTINGS]
+    published += [
+        (setting, h) for setting in ("measures", "categories") for h in getattr(source, setting) or ()
+    ]
+    published += [("key", header) for header in source.key if source.role == "lookup"]
+    for setting, header in published:
+        if header and match_key(header) in map(match_key, headers):
+            raise ProjectError(
+                f'{source.where}.{setting}: "{header}" is listed as personal, so it cannot be published. '
+                "Remove it from one of the two."
+            )
+    return {field.name for field in fields if any(map(field.answers_to, headers))}
