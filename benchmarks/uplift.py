@@ -10,6 +10,7 @@ import pandas as pd
 
 from benchmarks.harness import DATA, WORK, peer_python, print_table, run_peer
 from liftmart_analytics.campaigns import qini_area, uplift_deciles
+from liftmart_analytics.campaigns.effects import rescale
 from liftmart_analytics.campaigns.uplift import held_out_uplift
 
 CONTROL = "No E-Mail"
@@ -30,12 +31,12 @@ def compare(python, campaign):
     top_30 = uplift_deciles(visit, is_treated, held_out["uplift"])["cum_uplift"][2]
     np.testing.assert_allclose(top_30, results["liftmart"]["top_30"], atol=1e-3)
     for model, result in results.items():
-        area = qini_area(visit, is_treated, result["uplift"])
+        area = rescale(qini_area(visit, is_treated, result["uplift"]), 1000)
         yield {
             "model": model,
             "Qini score": result["qini"],
             "uplift in top 30%": result["top_30"],
-            "Qini area per 1,000": f"{1000 * area.estimate:.2f} ({1000 * area.low:.2f} to {1000 * area.high:.2f})",
+            "Qini area per 1,000": f"{area.estimate:.2f} ({area.low:.2f} to {area.high:.2f})",
             "seconds": result["seconds"],
         }
 

@@ -69,7 +69,7 @@ def test_the_model_finds_who_is_helped_and_who_is_harmed(unit):
     amount = churned * (unit if unit == 1 else np.random.default_rng(0).uniform(0, 2 * unit, 12_000))
     model = pickle.loads(pickle.dumps(fit_uplift(features, amount, is_treated, is_loss=True)))
     others, _, _, benefit = retention_campaign(1000, seed=1)
-    assert np.abs(model.predict(others) / unit - benefit).mean() < 0.04
+    assert np.abs(model.predict(others) / unit - benefit).mean() < np.abs(benefit - benefit.mean()).mean() / 2
 
 
 def test_held_out_predictions_never_see_their_own_outcomes():

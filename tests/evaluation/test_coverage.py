@@ -1,6 +1,7 @@
 """Seeded simulations: 95% intervals cover about 95%, and equal models differ about 5% of the time."""
 
 from collections import defaultdict
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -33,8 +34,9 @@ def oversample(generator, rows):
     return kept.assign(weight=np.where(kept["actual"], 1, 1 / 0.3))
 
 
+@cache
 def true_figures(design):
-    rows = draw(np.random.default_rng(0), 1_000_000, "amount" if design == "amount" else "independent")
+    rows = draw(np.random.default_rng(0), 1_000_000, design)
     actual, score = rows["actual"].to_numpy(), rows["a"].to_numpy()
     ranked = actual[np.argsort(-score)]
     lifts = [ranked[: k * 100_000].mean() / actual.mean() for k in (1, 2, 3, 4)]
@@ -47,7 +49,10 @@ def true_figures(design):
 
 def simulate(design, trials):
     """The share of intervals that cover the truth, and of tests that call equal models different."""
-    generator, truth = np.random.default_rng(1), true_figures(design)
+    generator, truth = (
+        np.random.default_rng(1),
+        true_figures("amount" if design == "amount" else "independent"),
+    )
     covered, rejected = defaultdict(list), defaultdict(list)
     for trial in range(trials):
         rows = draw(generator, 1000 if design == "oversampled" else 500, design)
@@ -67,6 +72,7 @@ def simulate(design, trials):
 def test_intervals_and_tests_keep_their_promise(design):
     with threadpool_limits(1):
         coverage, false_alarms = simulate(design, TRIALS)
-    # Three standard errors of this many trials. Treating the repeats as independent would cover about 75%.
+    print(design, coverage.to_dict(), false_alarms.to_dict())
+    # Three standard errors of this many trials.
     assert coverage.between(0.904, 0.996).all(), coverage
     assert false_alarms.between(0.004, 0.096).all(), false_alarms

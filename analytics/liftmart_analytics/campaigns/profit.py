@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -109,7 +110,7 @@ def profit_sensitivity(
     for name in ("value", "save_rate", "contact_cost", "offer_cost"):
         level = np.asarray(getattr(assumptions, name), dtype=np.float64)
         for factor in factors if level.any() else ():
-            setting = np.minimum(level * factor, 1 if name == "save_rate" else np.inf)
+            setting: Any = np.minimum(level * factor, 1 if name == "save_rate" else np.inf)
             changed = replace(assumptions, **{name: setting})
             profit = _profit_by_depth(_rank_profits(actual, score, changed, weight, None)) * scale
             rows.append(

@@ -165,7 +165,9 @@ def _compare(treated: pd.DataFrame, control: pd.DataFrame, terms: _Terms) -> dic
         mean, is_readable = sample_rate(sample, sample.outcome, np.ones(len(sample))), True
     else:
         mean = sample_mean(sample, sample.outcome)
-        is_readable = min(np.count_nonzero(rows["outcome"]) for rows in (treated, control)) >= _FEW_PURCHASES
+        is_readable = (
+            min(int(np.count_nonzero(rows["outcome"])) for rows in (treated, control)) >= _FEW_PURCHASES
+        )
     return {
         "effect": effect.estimate,
         "low": effect.low,

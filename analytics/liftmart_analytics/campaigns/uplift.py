@@ -107,8 +107,8 @@ def _read(features: pd.DataFrame, outcome: ArrayLike, is_treated: ArrayLike) -> 
     unusual = len(sample) - np.unique(sample.outcome, return_counts=True)[1].max()
     if min(treated.sum(), (1 - treated).sum(), unusual) < MIN_CASES:
         raise InputError(
-            f"An uplift model needs at least {MIN_CASES} customers in each arm, and {MIN_CASES} whose outcome "
-            "differs from the usual one. Run a larger experiment."
+            f"An uplift model needs at least {MIN_CASES} customers in each arm, and {MIN_CASES} whose "
+            "outcome differs from the usual one. Run a larger experiment."
         )
     return sample, treated
 
@@ -133,7 +133,7 @@ def _fit(features: pd.DataFrame, sample: Sample, treated: Floats, is_loss: bool,
 def _effect_by_level(outcome: Floats, level: Floats, contact: Floats) -> tuple[float, float, Floats]:
     """The effect as a line in the expected outcome, and what neither explains.
 
-    Contact often multiplies a rate, which one slope captures with far less noise than a model of all features.
+    Contact often multiplies a rate, and one slope captures that with less noise than a full model.
     """
     centred = level - level.mean()
     terms = np.column_stack((np.ones(len(level)), centred, contact, contact * centred))

@@ -108,7 +108,8 @@ class Ranking:
         """For each row, how much of it is in a list of this length: 1, 0, or between in a straddling tie."""
         block = self.block_at(np.array([end]))[0]
         share = np.clip((end - self.reached[block]) / (self.reached[block + 1] - self.reached[block]), 0, 1)
-        return np.where(self.score == self.scores[block], share, self.score > self.scores[block])
+        level = float(self.scores[block])
+        return np.where(self.score == level, float(share), self.score > level)
 
 
 def _count_above(ascending: Floats, responders: Floats) -> Floats:

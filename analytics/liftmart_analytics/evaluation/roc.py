@@ -23,14 +23,14 @@ def roc_curve(
 
     A row is called positive when its score is at least the threshold. The first point has none (NaN).
     """
-    return roc_points(*_rank_classes(actual, {"score": score}, positive, weight))
+    return roc_points(_rank_classes(actual, {"score": score}, positive, weight)[0])
 
 
 def precision_recall_curve(
     actual: ArrayLike, score: ArrayLike, *, positive: object = None, weight: ArrayLike | None = None
 ) -> pd.DataFrame:
     """One point per distinct score, highest first: threshold, precision, recall."""
-    return precision_recall_points(*_rank_classes(actual, {"score": score}, positive, weight))
+    return precision_recall_points(_rank_classes(actual, {"score": score}, positive, weight)[0])
 
 
 def auc(

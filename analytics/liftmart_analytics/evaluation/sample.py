@@ -170,8 +170,7 @@ def _read_actual(column: pd.Series, positive: object, is_binary: bool | None, na
     distinct = sorted(set(labels.tolist()))
     if positive is None and is_binary is None and len(distinct) > 2 and _are_numbers(distinct):
         return read_numbers(column, name)
-    is_positive: Bools = labels == _positive_label(distinct, positive, name)
-    return is_positive[codes]
+    return np.asarray(labels == _positive_label(distinct, positive, name))[np.asarray(codes)]
 
 
 def quote_labels(labels: list[str]) -> str:
