@@ -55,7 +55,7 @@ class Threads:
 
 @dataclass(frozen=True)
 class Table:
-    """Rows as the kernels read them. Ranking is fastest when rows with an outcome of zero come last."""
+    """Rows as the kernels read them. Ranking is fastest when rows of one weight and outcome zero come last."""
 
     matrix: Singles
     """One line a terminal, from `blank_matrix`."""
@@ -90,7 +90,7 @@ class Evaluator:
         sample, _ = read_sample(table.outcome, {}, is_binary=False, weight=table.weight)
         ranking = Ranking(sample, np.zeros(len(table)))
         gain = table.outcome * table.weight
-        last_gain = np.flatnonzero(gain).max(initial=0)
+        last_gain = np.flatnonzero((gain != 0) | (table.weight != table.weight[-1])).max(initial=0)
         cuts = np.sort(ranking.ends_at(depths))
         self._outcomes = (table.weight, gain[: last_gain + 1], cuts, ranking.total, table.mean)
         self._machines: dict[int, tuple[Singles, Ints, Singles]] = {}
@@ -160,10 +160,13 @@ class Evaluator:
         """A thread's room for ranking."""
         if thread not in self._buffers:
             width = self.table.matrix.shape[1]
+            # Levels cost time to clear and to add up, and the rows of a level time to select among.
+            cells = kernels.COPIES * int(np.clip(2.5 * width**0.5, 16, 2048))
             self._buffers[thread] = (
                 np.empty((2, kernels.PROBES), dtype=np.float32),
-                np.empty(width, dtype=np.int16),
-                np.empty((2, kernels.BINS * kernels.COPIES)),
+                np.empty(width, dtype=np.uint16),
+                np.empty(2 * cells),
+                np.empty(cells, dtype=np.uint32),
                 np.empty(width, dtype=np.uint32),
             )
         return self._buffers[thread]

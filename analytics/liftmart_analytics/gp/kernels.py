@@ -33,18 +33,20 @@ from liftmart_analytics.gp.program import (
 )
 
 # Rows evaluated at once: few enough that a program's intermediate results stay in the first-level cache.
-BLOCK = 256
-BINS = 1024
-# Neighbouring rows count into different copies of a bin, or a run of ties would wait on one memory cell.
+BLOCK = 512
+# Neighbouring rows count into different copies of a level, or a run of ties would wait on one memory cell.
 COPIES = 4
 PROBES = 64
 _LANES = 64
+# Adding a constant times something is most of any formula, so it is planned as one step.
+_ADD_SCALED = 255
 _ZERO, _ONE, _HIGHEST = np.float32(0), np.float32(1), np.float32(LIMIT)
 
 _OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _kernel: Any = njit(**_OPTIONS)
 _inner: Any = njit(**_OPTIONS, no_cpython_wrapper=True)
 _summing: Any = njit(**_OPTIONS, no_cpython_wrapper=True, fastmath={"reassoc", "contract"})
+_finite: Any = njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True, fastmath={"nnan", "nsz"})
 _intrinsic: Any = intrinsic
 
 
@@ -59,7 +61,7 @@ def _floats_at(_: Any, address: Any) -> Any:
 
 @_intrinsic  # type: ignore[untyped-decorator]
 def _matches(_: Any, address: Any, wanted: Any) -> Any:
-    """A bit for each of 64 int16 values at an address, set where it equals `wanted`."""
+    """A bit for each of 64 uint16 values at an address, set where it equals `wanted`."""
 
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
         vector = ir.VectorType(ir.IntType(16), _LANES)
@@ -73,8 +75,13 @@ def _matches(_: Any, address: Any, wanted: Any) -> Any:
     return types.int64(address, wanted), emit
 
 
+@_finite
 def _operate(operator: Any, out: Any, a: Any, b: Any, c: Any) -> None:
-    if operator == ADD:
+    if operator == _ADD_SCALED:
+        factor = b[0]
+        for i in range(BLOCK):
+            out[i] = a[i] + max(min(factor * c[i], _HIGHEST), -_HIGHEST)
+    elif operator == ADD:
         for i in range(BLOCK):
             out[i] = a[i] + b[i]
     elif operator == MUL:
@@ -114,7 +121,9 @@ def _operate(operator: Any, out: Any, a: Any, b: Any, c: Any) -> None:
             out[i] = math.sin(a[i]) if operator == SIN else math.cos(a[i])
 
 
-_operate = njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True, fastmath={"nnan", "nsz"})(_operate)
+@_inner
+def _is_constant(address: Any, blocks: Any, spare: Any) -> Any:
+    return spare * BLOCK * 4 <= address - np.int64(blocks.ctypes.data) < blocks.size * 4
 
 
 @_inner
@@ -145,6 +154,14 @@ def _plan(code: Any, start: Any, stop: Any, matrix: Any, blocks: Any, steps: Any
             steps[count, 0], steps[count, 1] = operator, address
             for operand in range(3):
                 steps[count, 2 + operand] = steps[depth + min(operand, arity - 1), 5]
+            if (
+                operator == ADD
+                and code[position - 1] == MUL
+                and _is_constant(steps[count - 1, 2], blocks, spare)
+            ):
+                count -= 1
+                steps[count, 4], steps[count, 3] = steps[count, 3], steps[count, 2]
+                steps[count, 0], steps[count, 1], steps[count, 2] = _ADD_SCALED, address, steps[depth, 5]
             count += 1
         steps[depth, 5] = address
         depth += 1
@@ -184,46 +201,47 @@ def _bracket(scores: Any, weight: Any, cuts: Any, total: Any, probes: Any) -> An
     highest, lowest = probed * cuts[0] / total * 0.2, probed * min(cuts[-1] / total + 0.17, 0.999)
     low = high = -np.inf
     for i in range(PROBES):
-        above = level = _ZERO
+        reached = _ZERO
         for j in range(PROBES):
-            above += probes[1, j] * np.float32(probes[0, j] > probes[0, i])
-            level += probes[1, j] * np.float32(probes[0, j] >= probes[0, i])
-        low = max(low, probes[0, i] if level >= lowest else -np.inf)
-        high = max(high, probes[0, i] if level >= highest else -np.inf)
-    return np.float32(low), np.float32(min((BINS - 4) / (high - low), LIMIT))
+            reached += probes[1, j] * np.float32(probes[0, j] >= probes[0, i])
+        low = max(low, probes[0, i] if reached >= lowest else -np.inf)
+        high = max(high, probes[0, i] if reached >= highest else -np.inf)
+    return low, high
 
 
-@_inner
-def _count(scores: Any, low: Any, scale: Any, weight: Any, gain: Any, bins: Any, totals: Any) -> None:
-    """Put each row in a bin, higher scores in higher bins, and total the weight and the gain of each."""
+@_finite
+def _place(scores: Any, low: Any, high: Any, count: Any, levels: Any) -> None:
+    """Give each row a level, which never falls as the score rises."""
+    start, scale = np.float32(low), np.float32(min((count - 4) / (high - low), LIMIT))
+    top = np.float32(count - 1)
     for i in range(len(scores)):
-        place = (scores[i] - low) * scale + np.float32(1.5)
-        place = place if place > _ZERO else _ZERO
-        bins[i] = np.int32(place if place < np.float32(BINS - 1) else np.float32(BINS - 1))
-    for i in range(len(weight), len(scores)):
-        bins[i] = -1
-    for i in range(totals.shape[1]):
-        totals[0, i] = totals[1, i] = 0.0
-    _scatter(bins, weight, totals[0])
-    _scatter(bins, gain, totals[1])
+        levels[i] = np.int32(min(max((scores[i] - start) * scale + np.float32(1.5), _ZERO), top))
 
 
 @_inner
-def _scatter(bins: Any, amounts: Any, totals: Any) -> None:
-    for group in range(len(amounts) // COPIES):
-        for copy in range(COPIES):
-            row = np.uint64(group * COPIES + copy)
-            totals[np.uint64(np.uint16(bins[row]) * COPIES + copy)] += amounts[row]
-    for rest in range(len(amounts) // COPIES * COPIES, len(amounts)):
-        totals[bins[rest] * COPIES] += amounts[rest]
+def _tally(levels: Any, weight: Any, gain: Any, totals: Any, counts: Any) -> None:
+    """Total each level's weight and gain. The rows beyond `gain` are alike, so they are only counted."""
+    for cell in range(len(counts)):
+        totals[2 * cell] = totals[2 * cell + 1] = 0.0
+        counts[cell] = 0
+    for row in range(len(gain)):
+        place = np.uint64(2 * (levels[row] * COPIES + (row & (COPIES - 1))))
+        totals[place] += weight[row]
+        totals[place + np.uint64(1)] += gain[row]
+    rest = len(weight) - len(gain)
+    for group in range(rest // 8):
+        for lane in range(8):
+            counts[np.uint64(levels[np.uint64(len(gain) + 8 * group + lane)] * COPIES + lane % COPIES)] += 1
+    for row in range(len(weight) - rest % 8, len(weight)):
+        counts[levels[row] * COPIES] += 1
 
 
 @_inner
-def _gather(bins: Any, wanted: Any, members: Any) -> Any:
-    """List the rows of one bin in `members`, and count them."""
+def _gather(levels: Any, level: Any, members: Any) -> Any:
+    """List the rows of one level in `members`, and count them."""
     count = 0
-    for group in range(len(bins) // _LANES):
-        found = _matches(np.int64(bins.ctypes.data) + group * _LANES * 2, wanted)
+    for group in range(len(levels) // _LANES):
+        found = _matches(np.int64(levels.ctypes.data) + group * _LANES * 2, level)
         while found:
             members[np.uint64(count)] = group * _LANES + trailing_zeros(found)
             count += 1
@@ -231,15 +249,15 @@ def _gather(bins: Any, wanted: Any, members: Any) -> Any:
     return count
 
 
-@_summing
-def _is_tied(scores: Any, bins: Any, wanted: Any) -> Any:
-    """Whether every row of a bin has the same score."""
+@_inner
+def _is_tied(scores: Any, levels: Any, level: Any) -> Any:
+    """Whether every row of a level has the same score."""
     first = 0
-    while bins[first] != wanted:
+    while levels[first] != level:
         first += 1
-    value, level, differing = scores[first], np.int16(wanted), False
+    value, wanted, differing = scores[first], levels[first], False
     for i in range(len(scores)):
-        differing |= (bins[i] == level) & (scores[i] != value)
+        differing |= (levels[i] == wanted) & (scores[i] != value)
     return not differing
 
 
@@ -273,17 +291,20 @@ def _select(scores: Any, weight: Any, gain: Any, members: Any, count: Any, wante
         count = kept
 
 
-@_kernel
-def upper_mean(scores: Any, outcomes: Any, buffers: Any) -> Any:
+@_inner
+def _upper_mean(scores: Any, outcomes: Any, buffers: Any) -> Any:
     """The mean outcome of the best-scored rows, averaged over the cuts: lift, before dividing by the mean.
 
-    `gain` is weight times outcome, and stops where only zeros would follow. `cuts` ascend.
+    `gain` is weight times outcome. It stops where only zeros of one weight would follow. `cuts` ascend.
     """
     weight, gain, cuts, total, overall = outcomes
-    probes, bins, totals, members = buffers
-    low, scale = _bracket(scores, weight, cuts, total, probes)
-    _count(scores, low, scale, weight, gain, bins, totals)
-    level = BINS
+    probes, levels, totals, counts, members = buffers
+    level = len(counts) // COPIES
+    low, high = _bracket(scores, weight, cuts, total, probes)
+    _place(scores, low, high, level, levels)
+    for padding in range(len(weight), len(levels)):
+        levels[padding] = level
+    _tally(levels, weight, gain, totals, counts)
     above = above_gain = inside = inside_gain = result = 0.0
     is_tied = False
     for cut in cuts:
@@ -293,16 +314,17 @@ def upper_mean(scores: Any, outcomes: Any, buffers: Any) -> Any:
             above, above_gain, level = above + inside, above_gain + inside_gain, level - 1
             inside = inside_gain = 0.0
             for copy in range(COPIES):
-                inside += totals[0, np.uint64(level * COPIES + copy)]
-                inside_gain += totals[1, np.uint64(level * COPIES + copy)]
+                cell = np.uint64(level * COPIES + copy)
+                inside += totals[cell + cell] + counts[cell] * weight[-1]
+                inside_gain += totals[cell + cell + np.uint64(1)]
         if level != previous:
-            is_tied = inside > total / 100 and _is_tied(scores, bins, level)
-        if is_tied and above == 0 and inside >= total * (1 - 1e-12):
+            is_tied = inside > total / 100 and _is_tied(scores, levels, level)
+        if is_tied and inside >= total * (1 - 1e-9):
             return overall
         if is_tied or inside == 0:
             taken = inside_gain * (cut - above) / inside if is_tied else 0.0
         else:
-            taken = _select(scores, weight, gain, members, _gather(bins, level, members), cut - above)
+            taken = _select(scores, weight, gain, members, _gather(levels, level, members), cut - above)
         result += (above_gain + taken) / cut
     return result / len(cuts)
 
@@ -313,7 +335,7 @@ def judge(code: Any, ends: Any, matrix: Any, machine: Any, outcomes: Any, buffer
     blocks, steps, scores = machine
     for p in range(len(out)):
         run(code, ends[p], ends[p + 1], matrix, blocks, steps, scores)
-        out[p] = upper_mean(scores, outcomes, buffers)
+        out[p] = _upper_mean(scores, outcomes, buffers)
 
 
 @_summing

@@ -5,6 +5,7 @@ A node's low byte is its operator. The bytes above hold a terminal's number, or 
 
 import struct
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -43,6 +44,7 @@ def number_of(node: int) -> int:
     return node >> 8
 
 
+@lru_cache(maxsize=4096)
 def value_of(node: int) -> float:
     """The shortest decimal that a constant node stands for."""
     return float(str(np.float32(_FLOAT.unpack((node >> 8).to_bytes(4, "little"))[0])))
@@ -65,8 +67,8 @@ def operands(program: Program) -> list[Program]:
     """The subtrees under the root, left to right."""
     found: list[Program] = []
     end = len(program) - 1
-    while end:
-        start = subtree_start(program, end - 1)
+    for before in reversed(range(ARITY[program[-1] & 255])):
+        start = subtree_start(program, end - 1) if before else 0
         found.insert(0, program[start:end])
         end = start
     return found

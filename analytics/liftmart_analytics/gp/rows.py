@@ -91,9 +91,9 @@ def _merge_copies(sample: Sample, chosen: Ints, content: Hashes, fold: Ints) -> 
     weight = np.ones(len(sample)) if sample.weight is None else sample.weight
     keys = _mix(content[chosen], fold[chosen].astype(np.uint64))
     _, first, copy_of = np.unique(keys, return_index=True, return_inverse=True)
+    merged = sum_by(copy_of, weight[chosen], len(first))
     order = np.argsort(sample.outcome[chosen[first]] == 0, kind="stable")
-    index = chosen[first[order]]
-    merged = sum_by(copy_of, weight[chosen], len(first))[order]
+    index, merged = chosen[first[order]], merged[order]
     unit = weight.min() if sample.has_whole_weights else weight.mean()
     return Rows(index, sample.outcome[index], merged, fold[index], sample.is_binary, float(unit))
 

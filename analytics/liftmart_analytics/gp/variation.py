@@ -139,16 +139,19 @@ class Variation:
         place = self.below(len(program))
         operator = program[place] & 255
         if operator == CONSTANT:
-            return self.tune(program)
+            return self._move(program, place)
         node = self.leaf() if operator == TERMINAL else self.pick(self._by_arity[ARITY[operator]])
         return (*program[:place], node, *program[place + 1 :])
 
     def tune(self, program: Program) -> Program:
         """Move a constant: a threshold along its terminal, and any other by a share of itself."""
-        places = [place for place, node in enumerate(program) if node & 255 == CONSTANT]
-        if not places:
-            return self.extend(program)
-        place = self.pick(places)
+        for _ in range(16):
+            place = self.below(len(program))
+            if program[place] & 255 == CONSTANT:
+                return self._move(program, place)
+        return self.extend(program)
+
+    def _move(self, program: Program, place: int) -> Program:
         value, step = value_of(program[place]), self.random.gauss(0, 0.3)
         leaf = _compared_with(program, place)
         if leaf is None:
