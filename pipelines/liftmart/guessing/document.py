@@ -60,7 +60,7 @@ def write_config(proposal: Proposal, layout: Layout) -> None:
 
 
 def _lines(proposal: Proposal, layout: Layout) -> Iterator[str]:
-    yield "# Guessed by `liftmart init`. Check it, above all the personal columns. Paths start at this folder.\n"
+    yield "# Guessed by `liftmart init`. Check it, above all the personal columns.\n"
     for table, source in proposal.sources.items():
         first = {"role": source.settings["role"], "path": path_setting(table.paths, layout.root)}
         yield from _section("sources", source, first | source.settings)
@@ -109,7 +109,7 @@ def summary(proposal: Proposal) -> Iterator[str]:
         yield from _details(proposal.target, proposal.target.settings)
     else:
         yield "No target: nothing looks like an outcome, so a run builds the warehouse and no model."
-        yield "  To add one, fill in the example at the end of liftmart.toml. Next time, --target COL does it."
+        yield "  To add one, fill in the example at the end of liftmart.toml. Or give init --target COL."
 
 
 def _details(section: Section, settings: Mapping[str, object]) -> Iterator[str]:

@@ -4,6 +4,8 @@ import glob
 import os
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from liftmart.guessing.ids import best_id
@@ -12,7 +14,7 @@ from liftmart_warehouse.database import Database
 from liftmart_warehouse.errors import ProjectError
 from liftmart_warehouse.names import free_name, match_key
 from liftmart_warehouse.reading import ReadOptions, read_table
-from liftmart_warehouse.reading.conventions import AmbiguityError
+from liftmart_warehouse.reading.conventions import DoubtError
 from liftmart_warehouse.templates import render
 
 _SUFFIX = re.compile(r"(\.(csv|tsv|txt|xls[xmb]?|ods|parquet|jsonl?|ndjson|geojson))(\.gz)?$", re.IGNORECASE)
@@ -49,11 +51,11 @@ def _is_data(file: Path, folder: Path) -> bool:
 
 def read_tables(db: Database, paths: Sequence[Path], options: ReadOptions) -> list[Table]:
     tables: list[Table] = []
-    ambiguous: dict[Path, AmbiguityError] = {}
+    ambiguous: dict[Path, DoubtError] = {}
     for number, path in enumerate(paths):
         try:
             table = _read(db, path, f"file_{number}", options)
-        except AmbiguityError as error:
+        except DoubtError as error:
             ambiguous[path] = error
             continue
         if kin := next((known for known in tables if _are_one_source(known, table)), None):
@@ -66,15 +68,16 @@ def read_tables(db: Database, paths: Sequence[Path], options: ReadOptions) -> li
         if kin is None:
             raise ambiguity
         kin.paths.append(path)
+    for table in tables:
+        if table.parts[1:]:
+            _stack(db, table)
     _name(tables)
     return tables
 
 
 def _read(db: Database, path: Path, name: str, options: ReadOptions) -> Table:
     reading = read_table(db, path, name, options)
-    view = f"{name}_rows"
-    db.execute(render("guessing/stacked.sql", name=view, tables=[name]))
-    columns = [Column(db, view, c.name, c.header or c.name, c.type) for c in reading.columns]
+    columns = [Column(db, name, c.name, c.header or c.name, c.type) for c in reading.columns]
     return Table([path], [name], columns, reading.rows_loaded, reading.rows_rejected)
 
 
@@ -99,7 +102,6 @@ def _absorb(db: Database, table: Table, other: Table) -> None:
     table.parts += other.parts
     table.row_count += other.row_count
     table.rejected_count += other.rejected_count
-    view = table.columns[0].relation
     by_key = {match_key(column.header): column for column in table.columns}
     for column in other.columns:
         known = by_key.get(match_key(column.header))
@@ -108,15 +110,20 @@ def _absorb(db: Database, table: Table, other: Table) -> None:
         elif known.name != column.name and all(known.name != c.name for c in other.columns):
             db.execute(render("guessing/rename.sql", table=other.parts[0], old=column.name, new=known.name))
         if known and known.type != column.type and not known.values.filled:
-            known.type = column.type
+            table.columns[table.columns.index(known)] = replace(column, name=known.name, header=known.header)
+
+
+def _stack(db: Database, table: Table) -> None:
+    """Make the columns speak for every file, and not just the first."""
+    view = f"{table.parts[0]}_and_others"
     db.execute(render("guessing/stacked.sql", name=view, tables=table.parts))
-    table.columns = [Column(db, view, column.name, column.header, column.type) for column in table.columns]
+    table.columns = [replace(column, relation=view) for column in table.columns]
 
 
 def _name(tables: Sequence[Table]) -> None:
     """After what sets each file's name apart from the others', or else after its folder."""
     stems = [_stem(table) for table in tables]
-    shared = len(os.path.commonprefix(stems)) if len(stems) > 1 else 0
+    shared = _common_length(stems) if len(stems) > 1 else 0
     taken: list[str] = list(_RESERVED)
     for table, stem in zip(tables, stems, strict=True):
         name = "_".join(stem[shared:] or stem) or "data"
@@ -140,13 +147,18 @@ def path_setting(paths: Sequence[Path], root: Path) -> str | list[str]:
     written = sorted(_written(path, root) for path in paths)
     if len(written) == 1:
         return glob.escape(written[0])
-    start = os.path.commonprefix(written)
-    end = os.path.commonprefix([text[len(start) :][::-1] for text in written])[::-1]
-    start = re.sub(rf"(?i)(\d[\d_ .-]*|(?<=[_ /-])[a-z]{{1,2}})$", "", start)
+    start = written[0][: _common_length(written)]
+    backwards = [text[len(start) :][::-1] for text in written]
+    end = backwards[0][: _common_length(backwards)][::-1]
+    start = re.sub(r"(?i)(\d[\d_ .-]*|(?<=[_ /-])[a-z]{1,2})$", "", start)
     pattern = f"{glob.escape(start)}*{glob.escape(re.sub(r'^[0-9_ -]+', '', end))}"
-    matched = sorted(glob.glob(pattern, root_dir=root)) if root.exists() else []  # noqa: PTH207
+    matched = sorted(glob.glob(pattern, root_dir=root))  # noqa: PTH207
     is_series = len(set(map(_family, paths))) == 1
     return pattern if is_series and matched == written else [glob.escape(text) for text in written]
+
+
+def _common_length(sequences: Sequence[Sequence[str]]) -> int:
+    return sum(1 for _ in takewhile(lambda items: len(set(items)) == 1, zip(*sequences, strict=False)))
 
 
 def _written(path: Path, root: Path) -> str:

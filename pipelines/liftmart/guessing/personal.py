@@ -1,18 +1,19 @@
 """Which columns identify a person, by their headers and by the shape of their values.
 
-A column that is wrongly listed costs a feature, and one that is missed is published, so doubt means personal.
+A column wrongly listed costs a feature, and one that is missed is published, so doubt means personal.
 """
 
 import re
 from collections.abc import Callable
 
-from liftmart.guessing.tables import Column, Table, words
+from liftmart.guessing.tables import Column, Table, plain, words
 
 _NAME = words(r"""
-    names? [a-z]*(first|last|full|given|family|middle|maiden|nick|sur|fore|user|cust|customer|client|contact)name
-    [fl]name (vor|nach|familien|kunden|benutzer|geburts)name noms? prenoms? nombres? apellidos? nome sobrenome
-    apelido cognome (voor|achter)?naam (for|efter|etter)?na(mn|vn) imie nazwisko jmeno prijmeni soyad[i]? isim
-    (etu|suku)?nimi имя фамилия отчество фио login initials
+    names?
+    [a-z]*(first|last|full|given|family|middle|maiden|nick|sur|fore|user|cust|customer|client|contact)name
+    [fl]name (vor|nach|familien|kunden|benutzer|geburts)name noms? prenoms? nombres? apellidos? nome
+    sobrenome apelido cognome (voor|achter)?naam (for|efter|etter)?na(mn|vn) imie nazwisko jmeno prijmeni
+    soyadi? isim (etu|suku)?nimi имя фамилия отчество фио login initials
 """)
 _PERSON = words("customer client contact user member holder owner manager agent first last full")
 _ROLE = re.compile(
@@ -20,29 +21,31 @@ _ROLE = re.compile(
     r"|recipient|beneficiary|customer|client|first|last|agent|employer|company)$"
 )
 _THING = words(r"""
-    products?(name)? items? plans? tariffs? packages? bundles? services? campaigns? offers? promo(tion)?s? brands?
-    categor(y|ies) departments? segments? channels? cit(y|ies) towns? states? count(y|ry|ries) regions? districts?
-    provinces? stores? shops? branch(es)? devices? models? events? pages? browsers? os apps? tiers? months? days?
-    groups? types? status features? courses? markets? carriers? operators? networks? files? produits? productos?
-    produkte? ville ciudad stadt pays pais reason queue
+    products?(name)? items? plans? tariffs? packages? bundles? services? campaigns? offers? promo(tion)?s?
+    brands? categor(y|ies) departments? segments? channels? cit(y|ies) towns? states? count(y|ry|ries)
+    regions? districts? provinces? stores? shops? branch(es)? devices? models? events? pages? browsers? os
+    apps? tiers? months? days? groups? types? status features? courses? markets? carriers? operators?
+    networks? files? produits? productos? produkte? ville ciudad stadt pays pais reason queue
 """)
 _EMAIL = words(r"[a-z]*e_?mail[a-z]* mail courriel correo epost почта")
 _NUMBERED = words(r"""
-    [a-z]*phones?(no|num|number)? tel tele?f[oó]n[a-z]* tlf tfno mobile?(no|number|nummer)? cell cellulare celular
-    movil handy(nummer)? rufnummer portable gsm fax msisdn whatsapp contact_(no|number) телефон imei imsi iccid
-    iban bban pan cc(_?num(ber)?)? (credit|debit)?_?card(no|num|number)? kreditkarte[a-z]* carte tarjeta cartao
-    bank_?(account|acct)[a-z]* konto(nummer|nr)? routing sort_code ssn sin nino? national_?(id|insurance)[a-z]*
-    social_?security[a-z]* passport[a-z]* pasaporte passeport licen[cs]e tax_?(id|no|number|code) tin steuer_?(id|nummer)
-    dni nie nif cpf curp rut bsn pesel personnummer aadhaa?r nhs codice_fiscale id_card паспорт инн
+    [a-z]*phones?(no|num|number)? tel tele?fon[a-z]* tlf tfno mobile?(no|number|nummer)? cell cellulare
+    celular movil handy(nummer)? rufnummer portable gsm fax msisdn whatsapp contact_(no|number) телефон imei
+    imsi iccid iban bban pan cc(_?num(ber)?)? (credit|debit)?_?card(no|num|number)? kreditkarte[a-z]* carte
+    tarjeta cartao bank_?(account|acct)[a-z]* konto(nummer|nr)? routing sort_code ssn sin nino?
+    national_?(id|insurance)[a-z]* social_?security[a-z]* passport[a-z]* pasaporte passeport licen[cs]e
+    tax_?(id|no|number|code) tin steuer_?(id|nummer) dni nie nif cpf curp rut bsn pesel personnummer
+    aadhaa?r nhs codice_fiscale id_card паспорт инн
 """)
 _ADDRESS = words(r"""
     [a-z]*address[a-z]* addr street[a-z]* [a-z]*adresse adres indirizzo direccion domicilio endereco morada
-    anschrift strasse straat rue calle rua ulica адрес ip ipv[46] password passwd twitter facebook instagram linkedin
+    anschrift strasse straat rue calle rua ulica адрес ip ipv[46] password passwd twitter facebook instagram
+    linkedin
 """)
 _HOUSE = words("house_?(no|number) hausnummer huisnummer (apartment|apt|flat)_(no|number) cvv cvc")
 _BIRTH = words(r"""
-    [a-z]*birth[a-z]* born dob d_o_b bday geburt[a-z]* geboren naissance nacimiento nascimento nascita geboorte[a-z]*
-    urodzenia рождения
+    [a-z]*birth[a-z]* born dob d_o_b bday geburt[a-z]* geboren naissance nacimiento nascimento nascita
+    geboorte[a-z]* urodzenia рождения
 """)
 _NOTES = words("notes? comments? remarks? memo message transcript bemerkung(en)? commentaires? comentarios?")
 _COORDINATE = words("lat latitude lon lng longitude lat_long gps coordinates")
@@ -50,10 +53,10 @@ _UNSPACED = re.compile(
     "姓名|名前|氏名|电话|電話|手机|邮箱|メール|地址|住所|生日|生年月日|身份证|이름|성명|전화|주소"
 )
 _ABOUT_IT = words(r"""
-    has is opt opted optin consent allowed subscribed verified valid type kind provider domain brand model services?
-    plan lines count counts calls minutes mins usage data bytes mb gb charges? fees? spend revenue amount balance
-    limit total avg opens? opened clicks? sent rate score status changes? preference frequency length os year month
-    city state country region zip postcode postal campaigns?
+    has is opt opted optin consent allowed subscribed verified valid type kind provider domain brand model
+    services? plan lines count counts calls minutes mins usage data bytes mb gb charges? fees? spend revenue
+    amount balance limit total avg opens? opened clicks? sent rate score status changes? preference
+    frequency length os year month city state country region zip postcode postal campaigns?
 """)
 
 _IDENTIFIER = re.compile(
@@ -70,7 +73,7 @@ _IDENTIFIER = re.compile(
     re.VERBOSE,
 )
 _PHONE = re.compile(
-    r"(?!\d{4}-\d\d-\d\d|\d+[.,]\d+$)(\+|0|\(|\d{2,5}[ .-])[\d ()./-]{7,18}\d( ?(x|ext\.?) ?\d+)?"
+    r"(?!\d{4}-\d\d-\d\d|\d+[.,]\d+$)(\+|0|\(|\d{1,5}[ .-])[\d ()./-]{7,18}\d( ?(x|ext\.?) ?\d+)?"
 )
 _STREET = re.compile(
     r"""(?ix)
@@ -81,13 +84,13 @@ _STREET = re.compile(
     """
 )
 _PROPER_NAME = re.compile(r"[^\W\d_]+([ ,.'’-]+[^\W\d_]+){1,4}\.?")
-_COMMON_NAMES = re.compile(
-    r"""(?ix)\b(mrs?|ms|herr|frau|mme|james|john|robert|michael|william|david|richard|joseph|thomas|daniel|paul|mark
-    |peter|mary|patricia|jennifer|linda|elizabeth|susan|sarah|karen|emma|anna|laura|maria|julia|sophie|alice|jane|hans
-    |jean|marie|pierre|jos[eé]|juan|carlos|ana|luca|marco|jan|mohammed|ahmed|ali|wei|priya|raj|smith|johnson|williams
-    |brown|jones|miller|davis|wilson|taylor|garc[ií]a|rodr[ií]guez|mart[ií]nez|l[oó]pez|m[uü]ller|schmidt|martin|rossi
-    |silva|santos|kim|lee|wang|chen|nguyen|singh|patel|kumar)\b"""
-)
+_COMMON_NAMES = words(r"""
+    mrs? ms herr frau mme james john robert michael william david richard joseph thomas daniel paul mark
+    peter mary patricia jennifer linda elizabeth susan sarah karen emma anna laura maria julia sophie alice
+    jane hans jean marie pierre jose juan carlos ana luca marco jan mohammed ahmed ali wei priya raj smith
+    johnson williams brown jones miller davis wilson taylor garcia rodriguez martinez lopez muller schmidt
+    martin rossi silva santos kim lee wang chen nguyen singh patel kumar
+""")
 _CODED = words("id code sku upc ean gtin invoice order ref reference key no number")
 
 
@@ -145,7 +148,7 @@ def _is_by_values(column: Column, is_id: bool) -> bool:
     if column.says(_THING):
         return False
     is_varied = column.uniqueness > 0.6 and column.values.distinct > 30
-    has_common_names = column.values.distinct > 2 and _share(column, _COMMON_NAMES.search) > 0.1
+    has_common_names = column.values.distinct > 2 and _share(column, _has_common_name) > 0.1
     return has_common_names or (is_varied and _share(column, _is_proper_name) > 0.8)
 
 
@@ -161,6 +164,10 @@ def _has_digits(count: int) -> Callable[[str], bool]:
 
 def _is_phone(value: str) -> bool:
     return bool(_PHONE.fullmatch(value)) and _has_digits(9)(value)
+
+
+def _has_common_name(value: str) -> bool:
+    return bool(_COMMON_NAMES.search(plain(value)))
 
 
 def _is_proper_name(value: str) -> bool:

@@ -88,7 +88,7 @@ def _place(tables: Sequence[Table], label: Label | None, hints: Hints) -> Propos
 
 def _rows_as_customers(table: Table, repeated: Column | None) -> Section:
     if repeated is None:
-        remark = "No id column was found, so each row gets a stable id. If there is one, name it as customer."
+        remark = "No id column was found, so each row gets a stable id. --id names one."
         return Section(table.name, {"role": "customers"}, [remark])
     if len(table.paths) > 1 and repeated.uniqueness < 0.7 and not any(c.is_time for c in table.public):
         raise ProjectError(
@@ -104,7 +104,7 @@ def _rows_as_customers(table: Table, repeated: Column | None) -> Section:
 def _leave_out_strangers(
     sources: dict[Table, Section], left_out: dict[Table, str], ids: dict[Table, Column], main: Table
 ) -> None:
-    """A customer file of other people, such as a test set, must not be joined to this one column by column."""
+    """A file of other people, such as a test set, must not be joined to this one column by column."""
     if main not in sources or main not in ids:
         return
     for table in [table for table in sources if table is not main]:

@@ -120,17 +120,16 @@ def _corrections(table: Table, customer: Column) -> list[str]:
 
 
 def as_lookup(table: Table, placed: Mapping[Table, Section]) -> Section | None:
-    """A lookup joined to every table that holds its key, unless that table is reached through another."""
-    key, joins = None, []
+    """A lookup, joined to every fact that holds its key, and once to the customers or else another lookup."""
+    key: Column | None = None
+    joins: dict[str, object] = {}
     for other in sorted(placed, key=lambda other: placed[other].settings["role"] == "lookup"):
         role = placed[other].settings["role"]
-        is_reached = any(role in ("lookup", earlier) for earlier, _ in joins if earlier != "events")
-        if not is_reached and not (joins and role == "lookup") and (found := find_join(table, other, key)):
-            key = found[0]
-            joins.append((role, f"{placed[other].name}.{found[1].header}"))
+        is_reached = bool(joins) if role == "lookup" else role == "customers" and role in joins.values()
+        if not is_reached and (found := find_join(table, other, key)):
+            key, held = found
+            joins[f"{placed[other].name}.{held.header}"] = role
     if key is None:
         return None
-    joined = [join for _, join in joins]
-    return Section(
-        table.name, {"role": "lookup", "key": key.header, "joins": joined if joined[1:] else joined[0]}
-    )
+    joined = list(joins) if len(joins) > 1 else next(iter(joins))
+    return Section(table.name, {"role": "lookup", "key": key.header, "joins": joined})
