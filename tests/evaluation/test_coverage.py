@@ -72,7 +72,6 @@ def simulate(design, trials):
 def test_intervals_and_tests_keep_their_promise(design):
     with threadpool_limits(1):
         coverage, false_alarms = simulate(design, TRIALS)
-    print(design, coverage.to_dict(), false_alarms.to_dict())
     # Three standard errors of this many trials.
     assert coverage.between(0.904, 0.996).all(), coverage
     assert false_alarms.between(0.004, 0.096).all(), false_alarms

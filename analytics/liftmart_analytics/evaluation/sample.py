@@ -170,7 +170,8 @@ def _read_actual(column: pd.Series, positive: object, is_binary: bool | None, na
     distinct = sorted(set(labels.tolist()))
     if positive is None and is_binary is None and len(distinct) > 2 and _are_numbers(distinct):
         return read_numbers(column, name)
-    return np.asarray(labels == _positive_label(distinct, positive, name))[np.asarray(codes)]
+    is_positive: Bools = (labels == _positive_label(distinct, positive, name))[codes]
+    return is_positive
 
 
 def quote_labels(labels: list[str]) -> str:
