@@ -1,14 +1,33 @@
 """One row for each customer."""
 
-from liftmart_warehouse.building import Table, sql_check, sql_table
+from collections.abc import Mapping
+
+from liftmart_marts.descriptive.activity import measure_values
+from liftmart_warehouse.building import Catalog, Table, sql_check, sql_table
 from liftmart_warehouse.config import Config
+from liftmart_warehouse.names import free_name, identifier
 from liftmart_warehouse.star.links import describe_customers
 
 
 def customer_360(config: Config) -> Table:
+    def values(catalog: Catalog) -> Mapping[str, object]:
+        described = describe_customers(catalog, config)
+        taken = {"customer_id", *(attribute.name for attribute in described.attributes)}
+
+        def named(wanted: str) -> str:
+            """Targets find the user's columns by name, so ours give way."""
+            name = free_name(wanted, taken, "computed")
+            taken.add(name)
+            return identifier(name)
+
+        return {"described": described, "named": named, **measure_values(config, catalog)}
+
     return sql_table(
         "marts.customer_360",
         "",
-        lambda catalog: {"described": describe_customers(catalog, config)},
+        values,
+        subscriptions=config.with_role("subscriptions"),
+        events=config.with_role("events"),
+        contacts=config.with_role("contacts"),
         checks=[sql_check("every_customer_is_kept")],
     )
