@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from liftmart.guessing.ids import best_id
+from liftmart.guessing.ids import NAMED, best_id, id_rank
 from liftmart.guessing.tables import Column, Table, plain
 from liftmart_warehouse.database import Database
 from liftmart_warehouse.errors import ProjectError
@@ -23,6 +23,10 @@ _MONTH = (
     "|nov(ember)?|dec(ember)?"
 )
 _PERIOD = re.compile(rf"(?<![a-z])(q(?=\d)|{_MONTH})(?![a-z])|\d+")
+_TOKEN = re.compile(r"(?is)[a-z]+|\d+(?:[-_ .]\d+)*|.")
+"""A word or a whole date, neither of which a pattern should cut in two."""
+_TELLING_WIDTH = 5
+"""Files with fewer columns, such as `id` and `name`, share them by chance."""
 _RESERVED = ("customer", "date")
 """A lookup of either name would clash with a built-in dimension."""
 
@@ -93,8 +97,10 @@ def _are_one_source(first: Table, second: Table) -> bool:
     if ours != theirs:
         return False
     # Different customers in one shape are parts of one file. Calls and visits in one shape are not.
-    ids = best_id(first), best_id(second)
-    return ids[0] is None or ids[1] is None or (ids[1].uniqueness == 1 and ids[0].overlap(ids[1]) == 0)
+    known, new = best_id(first), best_id(second)
+    if known and new and id_rank(second, new) >= NAMED:
+        return new.uniqueness == 1 and known.overlap(new) == 0
+    return len(ours) >= _TELLING_WIDTH
 
 
 def _absorb(db: Database, table: Table, other: Table) -> None:
@@ -147,11 +153,11 @@ def path_setting(paths: Sequence[Path], root: Path) -> str | list[str]:
     written = sorted(_written(path, root) for path in paths)
     if len(written) == 1:
         return glob.escape(written[0])
-    start = written[0][: _common_length(written)]
-    backwards = [text[len(start) :][::-1] for text in written]
+    tokens = [_TOKEN.findall(text) for text in written]
+    start = tokens[0][: _common_length(tokens)]
+    backwards = [each[len(start) :][::-1] for each in tokens]
     end = backwards[0][: _common_length(backwards)][::-1]
-    start = re.sub(r"(?i)(\d[\d_ .-]*|(?<=[_ /-])[a-z]{1,2})$", "", start)
-    pattern = f"{glob.escape(start)}*{glob.escape(re.sub(r'^[0-9_ -]+', '', end))}"
+    pattern = "*".join(glob.escape("".join(part)) for part in (start, end))
     matched = sorted(glob.glob(pattern, root_dir=root))  # noqa: PTH207
     is_series = len(set(map(_family, paths))) == 1
     return pattern if is_series and matched == written else [glob.escape(text) for text in written]

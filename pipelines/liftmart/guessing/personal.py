@@ -15,7 +15,7 @@ _NAME = words(r"""
     sobrenome apelido cognome (voor|achter)?naam (for|efter|etter)?na(mn|vn) imie nazwisko jmeno prijmeni
     soyadi? isim (etu|suku)?nimi имя фамилия отчество фио login initials
 """)
-_PERSON = words("customer client contact user member holder owner manager agent first last full")
+_BARE_NAME = re.compile("^(name|nom|nombre|nome|naam)$")
 _ROLE = re.compile(
     r"^(account_|card_?|policy_?)?(holder|owner|manager|contact(_person)?|spouse|next_of_kin|referred_by"
     r"|recipient|beneficiary|customer|client|first|last|agent|employer|company)$"
@@ -100,12 +100,13 @@ def personal_columns(table: Table, customer: Column | None) -> list[Column]:
         column
         for column in table.columns
         if not column.is_flag
-        and (_is_by_header(table, column, column is customer) or _is_by_values(column, column is customer))
+        and (_is_by_header(table, column, customer) or _is_by_values(column, column is customer))
     ]
 
 
-def _is_by_header(table: Table, column: Column, is_id: bool) -> bool:
+def _is_by_header(table: Table, column: Column, customer: Column | None) -> bool:
     values = column.values
+    lists_things = customer is None and bool(_THING.match(table.name.rpartition("_")[2]))
     if column.says(_BIRTH):
         return column.is_time or not values.filled or _share(column, _has_digits(5)) > 0
     if column.is_time:
@@ -113,15 +114,14 @@ def _is_by_header(table: Table, column: Column, is_id: bool) -> bool:
     if column.says(_UNSPACED) or column.says(_HOUSE):
         return True
     if column.says(_NAME) and not column.is_number:
-        is_bare = "_" not in column.plain and table.is_called(_THING) and not table.is_called(_PERSON)
-        return column.says(_PERSON) > column.says(_THING) or not (column.says(_THING) or is_bare)
+        return not _names_a_thing(column, lists_things)
     if column.says(_COORDINATE) and not column.says(_ABOUT_IT):
-        return column.uniqueness > 0.5 and not table.is_called(_THING) and len(table.columns) > 4
+        return column.uniqueness > 0.5 and not lists_things
     is_text = not column.is_number
     if column.says(_NOTES):
         return is_text and column.uniqueness > 0.2
     if column.says(_ROLE):
-        return is_text and not is_id and values.distinct > 5 and _share(column, _is_proper_name) > 0.5
+        return is_text and values.distinct > 5 and _share(column, _is_proper_name) > 0.5
     if column.says(_ABOUT_IT):
         return False
     if column.says(_ADDRESS):
@@ -129,6 +129,14 @@ def _is_by_header(table: Table, column: Column, is_id: bool) -> bool:
     if column.says(_EMAIL):
         return is_text and (column.uniqueness > 0.5 or not values.filled)
     return column.says(_NUMBERED) and (not values.filled or _share(column, _has_digits(6)) > 0.2)
+
+
+def _names_a_thing(column: Column, lists_things: bool) -> bool:
+    """The last other word decides, as in `Store Name` and `Store Manager Name`, or else the file's name."""
+    others = [word for word in column.plain.split("_") if not (_NAME.match(word) or word.isdigit())]
+    if others:
+        return bool(_THING.match(others[-1]))
+    return lists_things and column.says(_BARE_NAME)
 
 
 def _is_by_values(column: Column, is_id: bool) -> bool:

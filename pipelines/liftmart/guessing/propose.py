@@ -56,7 +56,9 @@ def _could_hold_label(table: Table, hints: Hints) -> bool:
     customer = customer_ids([table], table, hints.id if hints.id and table.find(hints.id) else None).get(
         table
     )
-    section = customer and roles.describe(table, customer, has_label=False)
+    if customer is None or customer.uniqueness == 1:
+        return True
+    section = roles.describe(table, customer, has_label=False)
     return not section or section.settings["role"] not in ("events", "contacts")
 
 

@@ -33,6 +33,8 @@ def describe(table: Table, customer: Column, has_label: bool) -> Section | None:
     times = [column for column in table.public if column.is_time]
     is_unique = table.is_keyed_by(customer)
     settings = None if has_label else _subscriptions(table, is_unique)
+    if settings is None and times and not has_label and "arm" in _contacts(table):
+        settings = _dated_rows(table, times)
     if settings is None and times and not is_unique:
         settings = _extracts(table, customer, times)
         # A few repeats in a customer file are faults in it, which a run names.
