@@ -140,7 +140,9 @@ def inseparable_units(data: TrainingSet) -> np.ndarray:
     links = [pd.factorize(ids)[0] for ids in (data.customer_id, data.group) if ids is not None]
     units = _connect([*links, _copies(data)])
     # Customers with many rows each can be chained into one lump by the rows that they share by chance.
-    is_chained = not pd.Index(data.customer_id).is_unique and np.bincount(units).max() > len(units) / 5
+    is_chained = (
+        not pd.Index(data.customer_id).is_unique and np.bincount(units).max(initial=0) > len(units) / 5
+    )
     return _connect(links) if is_chained else units
 
 
@@ -161,15 +163,17 @@ def _copies(data: TrainingSet) -> np.ndarray:
     """A code that rows with equal features share, or -1.
 
     Where a few coarse columns describe everyone, equal rows are a segment of different people, and holding
-    a segment out whole would test nothing that scoring will meet. A large block counts as a segment when its
-    outcomes differ or it is a twentieth of the data.
+    a segment out whole would test nothing that scoring will meet. Copies agree on their outcome, so rows are
+    segments when most cases have an equal row with another outcome. So is any large block that disagrees
+    within itself or is a twentieth of the data.
     """
-    if data.features.columns.empty:
+    if data.features.empty:
         return np.full(len(data.label), -1)
     code = pd.factorize(pd.util.hash_pandas_object(data.features, index=False))[0]
-    block = pd.Series(data.label).groupby(code)
-    size, is_mixed = block.size().to_numpy(), block.nunique().to_numpy() > 1
-    is_segment = (size > MAX_COPIES) & (is_mixed | (size > len(code) / 20))
+    label = pd.Series(data.label)
+    size, is_mixed = np.bincount(code), label.groupby(code).nunique().to_numpy() > 1
+    is_coarse = is_mixed[code[label != label.value_counts().idxmax()]].sum() > _case_count(data.label) / 2
+    is_segment = is_coarse | ((size > MAX_COPIES) & (is_mixed | (size > len(code) / 20)))
     return np.where(is_segment[code], -1, code)
 
 

@@ -95,11 +95,17 @@ class _Basis:
             terms(column, share[: column.size], task.is_binary)
             for column, share in zip(task.encoder.columns, shares, strict=True)
         ]
-        padded = [sparse.csr_array(np.pad(block, ((0, BIN_COUNT - len(block)), (0, 0)))) for block in blocks]
-        self.matrix = sparse.block_diag(padded, format="csr")
-        self.transposed = self.matrix.T.tocsr()
-        self.owner = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
-        self.variance = self.transposed.power(2) @ shares.ravel()
+        widths = [block.shape[1] for block in blocks]
+        self.owner = np.repeat(np.arange(len(blocks)), widths)
+        stacked = np.zeros((len(self.owner), BIN_COUNT))
+        for block, end in zip(blocks, np.cumsum(widths), strict=True):
+            stacked[end - block.shape[1] : end, : len(block)] = block.T
+        term, place = np.nonzero(stacked)
+        self.transposed = sparse.csr_array(
+            (stacked[term, place], (term, self.owner[term] * BIN_COUNT + place)), (len(stacked), shares.size)
+        )
+        self.matrix = self.transposed.T
+        self.variance = (stacked**2 * shares[self.owner]).sum(axis=1)
 
     def table(self, coefficients: np.ndarray) -> Table:
         """The last coefficient is the intercept."""

@@ -116,6 +116,8 @@ def make_task(
     units: np.ndarray,
     seed: int,
 ) -> Task:
+    if label.min() == label.max():
+        raise InputError("The target's few cases all belong to one customer or group. Add data.")
     target, weight = label.astype(float), weight / weight.mean()
     if not is_binary:
         target = cap_amounts(target)

@@ -74,6 +74,10 @@ def train(
         return judged
 
     progress(f"Training {', '.join(recipe.models)} on {len(data.label):,} rows, {scheme} × {len(splits)}")
+    if scheme == "test_source" and (shared := len(data.label) - len(first) - len(splits[0].test)):
+        progress(
+            f"{shared:,} rows share a customer, a group or every value with a test row, and do not train"
+        )
     with threadpool_limits(1, user_api="blas"):
         champion = _choose_champion(data.take(first), units[first], recipe)
         (model, final), *judged = map_in_threads(work, [None, *splits])

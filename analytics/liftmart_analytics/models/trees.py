@@ -70,7 +70,9 @@ class Grower:
         self.bins, self.growth = bins, growth
         self.sizes = np.array([column.size for column in columns])
         self.is_category = np.array([isinstance(column, CategoryBins) for column in columns])
-        self.state = np.random.SeedSequence([seed, growth.depth, growth.has_random_cuts]).generate_state(1, np.uint64)
+        self.state = np.random.SeedSequence([seed, growth.depth, growth.has_random_cuts]).generate_state(
+            1, np.uint64
+        )
 
     def grow(self, rows: np.ndarray, sums: np.ndarray, rate: float = 1.0) -> Trees:
         nodes, values, depth = tree_kernels.grow(
@@ -107,9 +109,7 @@ def fit_shallow_boosting(task: Task) -> Member:
 
 def fit_forest(task: Task) -> Member:
     count = len(task.encoder.columns)
-    leaf = max(
-        1.0, len(task.target) ** 0.5 / 10, 10 * len(task.target) / _rows_per_tree(task.bins)
-    )
+    leaf = max(1.0, len(task.target) ** 0.5 / 10, 10 * len(task.target) / _rows_per_tree(task.bins))
     growth = Growth(12, min(count, round(1.5 * count**0.5)), False, 3 * leaf, leaf)
     grower = Grower(task.bins, task.encoder.columns, growth, task.seed)
     mean = float(np.average(task.target, weights=task.weight))
@@ -129,7 +129,7 @@ def as_margin(task: Task, trees: Trees) -> Trees | RateTrees:
 
 
 def _rows_per_tree(bins: np.ndarray) -> int:
-    return 16_000 if bins.size < LARGE_CELLS else 6000
+    return 16_000 if bins.size < LARGE_CELLS else max(6000, len(bins) // 10)
 
 
 def _boosting_growth(task: Task, depth: int, column_share: float, has_random_cuts: bool) -> Growth:
