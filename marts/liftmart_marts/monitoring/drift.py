@@ -1,0 +1,78 @@
+"""Whether today's scores and features look like those on which the model was judged."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from liftmart_marts.campaigns.declared import TARGET, Columns, declared_table
+from liftmart_warehouse.building import Build, Table, sql_check
+from liftmart_warehouse.config import Config, Target
+from liftmart_warehouse.templates import render
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_ROWS = 20_000
+
+_COLUMNS: Columns = {
+    **TARGET,
+    "kind": ("varchar", "score or feature."),
+    "column_name": ("varchar", "The feature's name, or score."),
+    "source": ("varchar", "The source that the feature is made from."),
+    "psi": ("double", "The population stability index: today's customers against the held-out ones."),
+    "verdict": ("varchar", "stable, moderate shift (from 0.1) or major shift (from 0.25)."),
+    "importance_share": ("double", "The feature's share of the champion's importance."),
+}
+
+
+def drift_table(config: Config) -> Table:
+    reads = ["marts.scores", *(f"evaluation.{name}" for name in ("predictions", "models", "importance"))]
+    reads += [
+        f"marts.{stem}_{name}" for name in config.targets for stem in ("candidates", "labels", "screen")
+    ]
+    reads += ["marts.cutoffs", "marts.population"] if config.dated_targets else []
+    table = declared_table(
+        "monitoring.drift",
+        "One row per target and feature, and one for its score: how far today's customers have moved.",
+        _COLUMNS,
+        _drifts,
+        reads,
+    )
+    table.checks = (
+        sql_check("scores_have_not_drifted"),
+        sql_check("features_have_not_drifted", contacts=config.with_role("contacts")),
+    )
+    return table
+
+
+def _drifts(build: Build) -> Iterator["pd.DataFrame"]:
+    from liftmart_analytics import campaigns
+
+    for target in build.project.config.targets.values():
+        shares = _importance_shares(build, target)
+        query = render("monitoring/compared.sql", target=target, features=list(shares), most=_MOST_ROWS)
+        rows = build.db.execute(query).df()
+        before, today = rows[~rows["_is_current"]], rows[rows["_is_current"]]
+        scores = _held_out_scores(build, target) if target.is_dated else before[["_score"]]
+        yield campaigns.drift_table(scores, today).assign(
+            target=target.name, kind="score", column_name="score"
+        )
+        table = campaigns.drift_table(before[list(shares)], today)
+        sources = dict(build.db.execute(f"select feature, source from marts.screen_{target.name}").fetchall())
+        names = table["column_name"]
+        yield table.assign(
+            target=target.name, kind="feature", source=names.map(sources), importance_share=names.map(shares)
+        )
+
+
+def _importance_shares(build: Build, target: Target) -> dict[str, float]:
+    query = (
+        "select feature, greatest(importance, 0) from evaluation.importance where target = ? order by rank"
+    )
+    importance = dict(build.db.execute(query, [target.name]).fetchall())
+    total = sum(importance.values()) or 1
+    return {feature: value / total for feature, value in importance.items()}
+
+
+def _held_out_scores(build: Build, target: Target) -> "pd.DataFrame":
+    """Training thins the commoner label more, so rows are thinned back to the mix that scoring sees."""
+    return build.db.execute(render("monitoring/held_out_scores.sql", target=target)).df()
