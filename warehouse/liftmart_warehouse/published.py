@@ -26,7 +26,8 @@ def attach_published(db: Database, folder: Path | str) -> None:
     path = published_file(folder)
     try:
         db.execute(f"attach {literal(path)} as warehouse (read_only); use warehouse")
-        version, timezone = db.execute("select format_version, timezone from meta.warehouse").fetchall()[0]
+        db.execute("select format_version, timezone from meta.warehouse")
+        [(version, timezone)] = db.fetchall()
     except duckdb.Error as error:
         raise ProjectError(f"{path} cannot be opened: {error}\n`liftmart run` publishes it again.") from None
     if version > FORMAT_VERSION:

@@ -147,7 +147,7 @@ def _never_features(catalog: Catalog, config: Config) -> Iterator[Candidate]:
 
 def _check_settings(catalog: Catalog, config: Config, target: Target, found: list[Candidate]) -> None:
     fields = [field for source in config.sources.values() for field in staged_fields(catalog, config, source)]
-    known = [name for candidate in found for name in (candidate.header, candidate.name) if name]
+    known = [name for candidate in found for name in (candidate.name, candidate.header) if name]
     for typed in target.exclude:
         if not any(column.answers_to(typed) for column in (*found, *fields)):
             raise ProjectError(

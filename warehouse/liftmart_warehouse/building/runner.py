@@ -57,7 +57,7 @@ def _is_whole(build: Build, table: Table) -> bool:
 
 
 def _update(build: Build, table: Table) -> Iterator[Built]:
-    with _explained(table.blame, is_private=not table.is_published):
+    with _explained(build, table.blame, table.reads):
         recipe = table.recipe(build)
         upstream = [build.records[name] for name in sorted(table.reads) if name in build.records]
         inputs = digest(VERSION, recipe, [record.version for record in upstream])
@@ -69,7 +69,7 @@ def _update(build: Build, table: Table) -> Iterator[Built]:
             _make(build, table, recipe, inputs, logic)
     results = []
     for check in table.checks:
-        with _explained(check.blame, is_private=not table.is_published):
+        with _explained(build, check.blame, check.reads):
             if result := run_check(build, table.name, check):
                 results.append(result)
     columns = build.catalog.columns(table.name) if table.is_relation and not is_skipped else []
@@ -133,7 +133,7 @@ def _drop_unplanned(build: Build) -> None:
 
 
 @contextmanager
-def _explained(blame: str | None, *, is_private: bool) -> Iterator[None]:
+def _explained(build: Build, blame: str | None, reads: frozenset[str]) -> Iterator[None]:
     """Turn the failures that a user can put right into messages. Any other keeps its traceback."""
     try:
         yield
@@ -143,10 +143,13 @@ def _explained(blame: str | None, *, is_private: bool) -> Iterator[None]:
             "in liftmart.toml, lower threads, or free some disk. Nothing was published."
         ) from None
     except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+        message = str(error).partition("\n\nLINE ")[0].strip()
+        private = [build.plan.tables[name] for name in sorted(reads) if name.startswith(("raw.", "staging."))]
+        if private and isinstance(error, duckdb.DataError | duckdb.InvalidInputException):
+            # Staging is a view, so a derived column fails in whatever reads it first. DuckDB then quotes
+            # the value that it stumbled on, which may be personal.
+            blame = blame or next((table.blame for table in private if table.blame), None)
+            message = re.sub(r"""['"(].*""", "one of the values.", message.splitlines()[0])
         if blame is None:
             raise
-        message = str(error).partition("\n\nLINE ")[0].strip()
-        if is_private and not isinstance(error, duckdb.BinderException | duckdb.ParserException):
-            # DuckDB quotes the value that it stumbled on, which may be personal.
-            message = re.sub(r"""['"(].*""", "one of the values.", message.splitlines()[0])
         raise ProjectError(f"{blame}: {message}") from None

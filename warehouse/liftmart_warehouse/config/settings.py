@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 from pydantic import Field, ValidationError, field_validator
 
+from liftmart_warehouse.config.campaigns import Campaigns
 from liftmart_warehouse.config.cubes import Cube
 from liftmart_warehouse.config.fields import Section
 from liftmart_warehouse.config.schedule import Schedule
@@ -28,6 +29,7 @@ class Config(Section):
     sources: dict[str, Source] = Field(min_length=1)
     targets: dict[str, Target] = {}
     cubes: dict[str, Cube] = {}
+    campaigns: Campaigns = Campaigns()
     schedule: Schedule = Schedule()
 
     @field_validator("timezone")

@@ -39,7 +39,9 @@ def last_steady_day(days: Days) -> date:
     peaks where the feed stops: a stray date or a trickle of future ones cannot pay for the days between,
     while a feed that resumes after a pause soon does.
     """
-    low, high = int(0.4 * (len(days) - 1)), int(0.8 * (len(days) - 1))
+    # The usual volume is that of the later days, short of the last, where any strays are.
+    high = int(0.8 * (len(days) - 1))
+    low = max(0, high - max(10, high // 2))
     if low == high:
         return days[-1][0]
     mean_gap = (days[high][0] - days[low][0]).days / (high - low)
@@ -79,8 +81,9 @@ def _coverage(build: Build) -> "pd.DataFrame":
         if not days:
             rows.append((source.name, None, config.as_of))
             continue
-        as_of = config.as_of or last_steady_day(days) + timedelta(days=1)
-        rows.append((source.name, first_steady_day(days), as_of))
+        first = first_steady_day(days)
+        as_of = config.as_of or last_steady_day([row for row in days if row[0] >= first]) + timedelta(days=1)
+        rows.append((source.name, first, as_of))
         if config.as_of is None and (stray_count := sum(count for day, count in days if day >= as_of)):
             build.notes.append(
                 Note(
