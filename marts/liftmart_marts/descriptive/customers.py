@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from liftmart_marts.descriptive.activity import measure_values
+from liftmart_marts.descriptive.money import money_values
 from liftmart_warehouse.building import Catalog, Table, sql_check, sql_table
 from liftmart_warehouse.config import Config
 from liftmart_warehouse.names import free_name, identifier
@@ -10,6 +10,8 @@ from liftmart_warehouse.star.links import describe_customers
 
 
 def customer_360(config: Config) -> Table:
+    events = config.with_role("events")
+
     def values(catalog: Catalog) -> Mapping[str, object]:
         described = describe_customers(catalog, config)
         taken = {"customer_id", *(attribute.name for attribute in described.attributes)}
@@ -20,14 +22,14 @@ def customer_360(config: Config) -> Table:
             taken.add(name)
             return identifier(name)
 
-        return {"described": described, "named": named, **measure_values(config, catalog)}
+        return {"described": described, "named": named, **money_values(config, events, catalog)}
 
     return sql_table(
         "marts.customer_360",
         "",
         values,
         subscriptions=config.with_role("subscriptions"),
-        events=config.with_role("events"),
+        events=events,
         contacts=config.with_role("contacts"),
         checks=[sql_check("every_customer_is_kept")],
     )

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from liftmart_marts.descriptive.activity import activity_tables, measure_values
+from liftmart_marts.descriptive.activity import activity_tables
 from liftmart_marts.descriptive.customers import customer_360
 from liftmart_marts.descriptive.drivers import driver_tables
+from liftmart_marts.descriptive.money import money_values
 from liftmart_marts.descriptive.regions import region_tables
 from liftmart_marts.descriptive.subscribers import subscriber_tables
 from liftmart_marts.descriptive.survival import survival_table
@@ -21,7 +22,7 @@ def descriptive_tables(config: Config) -> Iterator[Table]:
     if events:
         yield from activity_tables(config)
     if subscriptions or events:
-        values = partial(measure_values, config)
+        values = partial(money_values, config, [*subscriptions, *events])
         yield sql_table("marts.cohorts", "", values, subscriptions=subscriptions, events=events)
     yield customer_360(config)
     yield from region_tables(config)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from functools import partial
 
+from liftmart_marts.descriptive.money import money_values
 from liftmart_warehouse.building import Catalog, Check, Table, sql_check, sql_table
 from liftmart_warehouse.config import Config, Period, Source, Target
-from liftmart_warehouse.errors import ProjectError
 from liftmart_warehouse.star.fields import field_for, staged_fields
 
 
@@ -39,21 +39,9 @@ def _bridge_checks(table: str, gains: list[str], losses: list[str]) -> list[Chec
 
 
 def _prices(config: Config, catalog: Catalog) -> Mapping[str, object]:
-    priced = [source for source in config.with_role("subscriptions") if source.amount]
-    return {
-        "amount_types": {source.name: _amount_type(catalog, config, source) for source in priced},
-        "keys": {source.name: _key(catalog, config, source) for source in priced},
-    }
-
-
-def _amount_type(catalog: Catalog, config: Config, source: Source) -> str:
-    where = f"{source.where}.amount"
-    field = field_for(catalog, staged_fields(catalog, config, source), source.amount or "", where)
-    if not catalog.is_blank and not field.is_number:
-        raise ProjectError(
-            f'{where}: "{field.header}" is not a number. Name the column of the monthly price.'
-        )
-    return field.type
+    sources = config.with_role("subscriptions")
+    keys = {source.name: _key(catalog, config, source) for source in sources}
+    return {"keys": keys, **money_values(config, sources, catalog)}
 
 
 def _key(catalog: Catalog, config: Config, source: Source) -> list[str]:

@@ -4,10 +4,10 @@
 {%- endmacro %}
 
 {# An amount as a decimal, so that its sums are exact in any order. #}
-{% macro exact(value, type) -%}
-{% if type.startswith("DECIMAL") %}{{ value }}
-{%- elif type in ("FLOAT", "DOUBLE") %}(case when isfinite({{ value }}) then {{ value }} end)::decimal(18, 4)
-{%- else %}{{ value }}::decimal(18, 0){% endif %}
+{% macro exact(money, money_type) -%}
+{% if not money %}null::{{ money_type }}
+{%- elif money.field.type in ("FLOAT", "DOUBLE") %}(case when isfinite({{ money.sql }}) then {{ money.sql }} end)::{{ money_type }}
+{%- else %}{{ money.sql }}::{{ money_type }}{% endif %}
 {%- endmacro %}
 
 {% macro per_customer(amount, customers) -%}

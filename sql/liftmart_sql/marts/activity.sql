@@ -1,5 +1,6 @@
 {% from "macros/sources.sql" import lookup_joins %}
 {% from "macros/subscribers.sql" import as_of, exact %}
+{% set money = moneys[source.name] %}
 -- One row per customer and month with {{ source.name }} before the day up to which it is complete.
 select
     facts.customer_id,
@@ -9,9 +10,9 @@ select
     min(facts.event_date) as first_date, -- The first active day.
     max(facts.event_date) as last_date, -- The last active day.
 {% if money %}
-    coalesce(sum({{ exact(money.sql, money.field.type) }}), 0) as amount -- The sum of {{ money.field.header | comment }}.
+    coalesce(sum({{ exact(money, money_type) }}), 0) as amount -- The sum of {{ money.field.header | comment }}.
 {% else %}
-    null::decimal(18, 0) as amount -- Null, as the source has no measure of money.
+    null::{{ money_type }} as amount -- Null, as the source has no measure of money.
 {% endif %}
 from core.fct_{{ source.name }} as facts
 {{ lookup_joins(links) -}}

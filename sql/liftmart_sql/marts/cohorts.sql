@@ -38,7 +38,7 @@ cells as (
         {{ "'recurring_amount'" if has_amount else "null" }}::varchar as measure,
         grid.*,
         sum(net_count) over so_far as active_count,
-        {{ "sum(net_amount) over so_far" if has_amount else "null::decimal(18, 0)" }} as amount,
+        {{ "(sum(net_amount) over so_far)" if has_amount else "null" }}::{{ money_type }} as amount,
         false as is_opening_cohort
     from ({{ grid("subscribers", "as_of_date") }}) as grid
     left join (
@@ -58,10 +58,10 @@ cells as (
     select
         {{ source.name | text }} as source,
         'events' as role,
-        {{ measures[source.name] | text }}::varchar as measure,
+        {{ (moneys[source.name].name if moneys[source.name] else none) | text }}::varchar as measure,
         grid.*,
         coalesce(active_count, 0) as active_count,
-        {{ "coalesce(amount, 0)" if measures[source.name] else "amount" }} as amount,
+        {{ "coalesce(amount, 0)" if moneys[source.name] else "null" }}::{{ money_type }} as amount,
         cohort_month = min(cohort_month) over () as is_opening_cohort
     from ({{ grid("members_of_" ~ source.name, "as_of_date") }}) as grid
     left join (

@@ -3,7 +3,7 @@
 -- One row per customer, with their current attributes{{ ", tenure, value and activity" if subscriptions or events }}.
 -- key: customer_id
 select
-    customer.customer_id,
+    customer.customer_id, -- The customer's id, as text.
 {% for attribute in described.attributes %}
     {{ attribute.sql }} as {{ attribute.name | id }}, -- {{ attribute.field.header | comment }}
 {% endfor %}
@@ -25,9 +25,9 @@ select
     coalesce({{ rfm }}.event_count, 0) as {{ named(name ~ "_count") }}, -- The number of their rows in {{ name }}.
     {{ rfm }}.last_date as {{ named(name ~ "_last_date") }}, -- Their last day with {{ name }}.
     {{ rfm }}.recency_days as {{ named(name ~ "_recency_days") }}, -- Days since their last {{ name }}.
-    {% if measures[name] %}
-    coalesce({{ rfm }}.monetary, 0) as {{ named(name ~ "_" ~ measures[name]) }}, -- Their total {{ measures[name] | comment }} in {{ name }}.
-    {{ rfm }}.segment as {{ named(name ~ "_segment") }}, -- Their RFM segment in {{ name }}.
+    {% if moneys[name] %}
+    coalesce({{ rfm }}.monetary, 0) as {{ named(name ~ "_" ~ moneys[name].name) }}, -- Their total {{ moneys[name].name | comment }} in {{ name }}.
+    case when not {{ rfm }}.is_scheduled then {{ rfm }}.segment end as {{ named(name ~ "_segment") }}, -- Their RFM segment in {{ name }}, unless its rows come on a schedule.
     {% endif %}
 {% endfor %}
 {% for source in contacts %}

@@ -94,10 +94,11 @@ measured as (
         *,
         label_sum / n as mean,
 {% if is_binary %}
-        -- Half a case is added to both sides of a bin that lacks either, so that its evidence stays finite.
-        case when label_sum in (0, n) then 0.5 else 0 end as padding,
-        (label_sum + padding) / nullif(total, 0) as positive_share,
-        (n - label_sum + padding) / nullif(total_count - total, 0) as negative_share,
+        -- In a bin that lacks a class, both shares grow by that of half a case of the rarer class. Its evidence
+        -- then stays finite and keeps its sign.
+        case when label_sum in (0, n) then 0.5 / least(total, total_count - total) else 0 end as padding,
+        label_sum / nullif(total, 0) + padding as positive_share,
+        (n - label_sum) / nullif(total_count - total, 0) + padding as negative_share,
         ln(positive_share / negative_share) as evidence,
         sum((positive_share - negative_share) * evidence) over (partition by feature) as information_value,
 {% else %}

@@ -32,7 +32,7 @@ unassigned as (
     from months
     inner join (
     {% for source in sources if source.amount %}
-        select start_date, end_date, {{ exact("recurring_amount", amount_types[source.name]) }} as amount
+        select start_date, end_date, {{ exact(moneys[source.name], money_type) }} as amount
         from core.fct_{{ source.name }}
         where customer_id = {{ UNKNOWN }}
         {{ "union all" if not loop.last }}

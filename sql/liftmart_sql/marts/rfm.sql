@@ -9,11 +9,12 @@ with scored as (
 {% for source in sources %}
     select
         {{ source.name | text }} as source,
-        {{ measures[source.name] | text }}::varchar as measure,
+        {{ (moneys[source.name].name if moneys[source.name] else none) | text }}::varchar as measure,
         *,
         {{ fifth("recency_days desc") }} as recency_score,
         {{ fifth("frequency") }} as frequency_score,
-        {{ fifth("monetary") if measures[source.name] else "null::integer" }} as monetary_score
+        {{ fifth("monetary") if moneys[source.name] else "null::integer" }} as monetary_score,
+        coalesce(sum(active_months) over () >= 0.97 * nullif(sum(possible_months) over (), 0), false) as is_scheduled
     from (
         select
             customer_id,
@@ -22,7 +23,10 @@ with scored as (
             sum(event_count)::bigint as event_count,
             ({{ as_of([source]) }} - max(last_date))::integer as recency_days,
             sum(day_count)::integer as frequency,
-            sum(amount) as monetary
+            sum(amount)::{{ money_type }} as monetary,
+            -- Of the months between their first and their last, which are active by definition.
+            greatest(count(*) - 2, 0) as active_months,
+            greatest(date_diff('month', min(month), max(month)) - 1, 0) as possible_months
         from marts.activity_{{ source.name }}
         group by customer_id
     )
@@ -53,6 +57,7 @@ select
         when worth >= 2.5 then 'At risk'
         when recency_score = 2 then 'Hibernating'
         else 'Lost'
-    end as segment -- A name for the three scores together.
+    end as segment, -- A name for the three scores together.
+    is_scheduled -- Hardly any customer skips a month, as with bills or meter readings, so recency says little about them.
 from (select *, (frequency_score + coalesce(monetary_score, frequency_score)) / 2 as worth from scored)
 order by source, customer_id

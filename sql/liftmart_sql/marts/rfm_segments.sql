@@ -10,7 +10,8 @@ select
     avg(frequency) as mean_frequency, -- Mean number of active days.
     {{ per_customer("sum(rfm.monetary)", "count(*)") }} as mean_monetary, -- Mean total of the measure.
     sum(rfm.monetary) as monetary, -- The segment's total of the measure.
-    measure
+    measure,
+    is_scheduled
 from marts.rfm
-group by source, segment, measure
+group by source, segment, measure, is_scheduled
 order by source, avg(recency_score + frequency_score) desc, segment

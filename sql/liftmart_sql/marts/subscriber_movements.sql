@@ -3,7 +3,7 @@
 -- key: customer_id, movement_date
 with periods as (
 {% for source in sources %}
-    {% set price = "coalesce(" ~ exact("recurring_amount", amount_types[source.name]) ~ ", 0)" if source.amount else "0::decimal(18, 0)" %}
+    {% set price = "coalesce(" ~ exact(moneys[source.name], money_type) ~ ", 0)" %}
     select customer_id, start_date, end_date, 1 as subscriptions, {{ price }} as amount
     from core.fct_{{ source.name }}
     {% if source.amount and source.key and source.arrived %}

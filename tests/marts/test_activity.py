@@ -1,0 +1,129 @@
+"""RFM, cohorts and customer_360 from events."""
+
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.projects import build, frame, rows, write_project
+
+CONFIG = """
+    as_of = 2024-10-16
+    [sources.crm]
+    role = "customers"
+    path = "crm.csv"
+    customer = "customer"
+    [sources.orders]
+    role = "events"
+    path = "orders.csv"
+    customer = "customer"
+    time = "day"
+    derive = { line_total = "quantity * price" }
+    [sources.readings]
+    role = "events"
+    path = "readings.csv"
+    customer = "customer"
+    time = "day"
+"""
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    random, count = np.random.default_rng(0), 700
+    orders = pd.DataFrame(
+        {
+            "customer": [f"c{n}" if n else None for n in random.geometric(0.01, count) - 1],
+            "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(0, 310, count), "D"),
+            "quantity": random.integers(-1, 4, count),
+            "price": [Decimal(price) for price in random.choice(["0.10", "4.99"], count)],
+        }
+    )
+    orders = pd.concat([orders, orders[:100]], ignore_index=True)
+    readings = pd.DataFrame(
+        [(f"c{n}", f"2024-{month:02}-05") for n in range(1, 9) for month in range(1, 11)],
+        columns=["customer", "day"],
+    )
+    crm = pd.DataFrame(
+        {"customer": [f"c{n}" for n in range(1, 900)], "Tenure Days": 7, "orders_count": "many"}
+    )
+    folder = tmp_path_factory.mktemp("shop")
+    build(write_project(folder, CONFIG, {"orders.csv": orders, "readings.csv": readings, "crm.csv": crm}))
+    known = orders[orders.customer.notna() & (orders.day < "2024-10-16")]
+    return folder, known.assign(total=known.quantity * known.price, month=known.day.dt.month)
+
+
+def test_rfm_equals_pandas(shop):
+    folder, orders = shop
+    found = frame(folder, "from marts.rfm where source = 'orders'").set_index("customer_id")
+    by_customer = orders.groupby("customer")
+    assert found.frequency.to_dict() == by_customer.day.nunique().to_dict()
+    assert (
+        found.recency_days.to_dict() == (pd.Timestamp("2024-10-16") - by_customer.day.max()).dt.days.to_dict()
+    )
+    money = dict(rows(folder, "select customer_id, monetary from marts.rfm where measure = 'line_total'"))
+    assert money == by_customer.total.sum().to_dict()
+    for name, values in [
+        ("recency", -found.recency_days),
+        ("frequency", found.frequency),
+        ("monetary", found.monetary),
+    ]:
+        assert not values.is_unique
+        assert found[f"{name}_score"].tolist() == (1 + 5 * (values.rank() - 0.5) // len(values)).tolist()
+
+
+def test_segments_follow_the_scores_and_keep_the_total(shop):
+    folder, orders = shop
+    query = "select distinct segment from marts.rfm where source = 'orders' and "
+    for scores, segment in [
+        ("recency_score = 5 and frequency_score = 5 and monetary_score = 5", "Champions"),
+        ("recency_score = 5 and frequency = 1", "New"),
+        ("recency_score <= 2 and frequency_score >= 4 and monetary_score >= 4", "Cannot lose"),
+        ("recency_score = 1 and frequency = 1 and monetary_score < 3", "Lost"),
+    ]:
+        assert rows(folder, query + scores) == [(segment,)]
+    totals = rows(
+        folder, "select sum(customer_count), sum(monetary) from marts.rfm_segments where source = 'orders'"
+    )
+    assert totals == [(orders.customer.nunique(), orders.total.sum())]
+
+
+def test_a_monthly_feed_without_money_is_marked_and_scored_alike(shop):
+    query = (
+        "select distinct measure, recency_score, frequency_score, monetary_score, is_scheduled from marts.rfm"
+    )
+    assert rows(shop[0], f"{query} where source = 'readings'") == [(None, 3, 3, None, True)]
+    assert rows(shop[0], "select distinct source from marts.rfm where not is_scheduled") == [("orders",)]
+
+
+def test_cohorts_equal_pandas_and_leave_out_the_partial_month(shop):
+    folder, orders = shop
+    cohort = orders.groupby("customer").month.transform("min")
+    expected = []
+    for first in sorted(set(cohort) - {10}):
+        members = orders[cohort == first]
+        for month in range(first, 10):
+            active = members[members.month == month]
+            expected.append(
+                (
+                    first,
+                    month - first,
+                    members.customer.nunique(),
+                    active.customer.nunique(),
+                    active.total.sum(),
+                )
+            )
+    columns = "month(cohort_month), month_number, cohort_size, active_count, amount"
+    assert rows(folder, f"select {columns} from marts.cohorts where source = 'orders'") == expected
+
+
+def test_customer_360_leaves_the_users_names_alone(shop):
+    folder, orders = shop
+    found = frame(folder, "from marts.customer_360").set_index("customer_id")
+    assert set(found.tenure_days) == {7}
+    assert set(found.orders_count) == {"many"}
+    assert (
+        found.computed_orders_count[found.computed_orders_count > 0].to_dict()
+        == orders.customer.value_counts().to_dict()
+    )
+    assert rows(folder, "select sum(orders_line_total) from marts.customer_360") == [(orders.total.sum(),)]
