@@ -1,8 +1,9 @@
 """One run of a project, without Dagster or a terminal."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Generator
 from dataclasses import dataclass
 
+from liftmart_marts.erasure import finish_erasure
 from liftmart_warehouse.building import Built, Plan, run_plan
 from liftmart_warehouse.building.session import open_build
 from liftmart_warehouse.project import Project
@@ -19,9 +20,10 @@ class Request:
 
 def run_project(
     project: Project, plan: Plan, request: Request, run_id: str, say: Callable[[str], None] = lambda _: None
-) -> Iterator[Built]:
+) -> Generator[Built, None, None]:
     """Yields each table as it is finished or skipped. Waits while another run holds the project."""
     with locked(project.layout, say):
+        finish_erasure(project)
         # Taken first, so that a file that changes during the run is still new to the next.
         stamp = inputs_stamp(project, may_retrain=request.may_retrain)
         with open_build(

@@ -22,13 +22,13 @@ def run_and_report(
     else:
         from liftmart.orchestration.launching import launch
 
-        with _owner_only(), _progress() as say:
+        with owner_only(), _progress() as say:
             launch(project, select, full_refresh=full_refresh, retrain=retrain, say=say)
     print_summary(project.layout)
 
 
 @contextmanager
-def _owner_only() -> Iterator[None]:
+def owner_only() -> Iterator[None]:
     """Dagster's files are created under the umask."""
     previous = os.umask(0o077)
     try:

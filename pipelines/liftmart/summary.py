@@ -50,7 +50,8 @@ def print_summary(layout: Layout) -> None:
 
 def _print_notes(db: Database) -> None:
     [(rejected,)] = db.execute("select count(*) from meta.rejects").fetchall()
-    lines = [f"{rejected:,} rejected rows are in meta.rejects, each with its file, line and reason."] * bool(
+    plural = "s" * (rejected != 1)
+    lines = [f"meta.rejects gives the file, line and reason of {rejected:,} rejected row{plural}."] * bool(
         rejected
     )
     for level, note in db.execute("select level, note from meta.notes").fetchall():

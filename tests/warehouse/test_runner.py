@@ -107,3 +107,9 @@ def test_the_warehouse_describes_itself(project):
     assert listed == rows(
         project, "select table_schema || '.' || table_name from information_schema.tables order by 1"
     )
+
+
+def test_a_source_past_its_freshness_limit_warns(project):
+    build(write_project(project, CONFIG.replace('customer = "Id"', 'customer = "Id"\nfreshness = "2 days"')))
+    fresh = "select table_name, has_passed from meta.checks where check_name = 'source_is_fresh' order by 1"
+    assert rows(project, fresh) == [("staging.crm", True), ("staging.orders", False)]

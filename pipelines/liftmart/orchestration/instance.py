@@ -7,12 +7,11 @@ import dagster as dg
 from liftmart_warehouse.layout import Layout
 from liftmart_warehouse.store import make_private_folder
 
+# The lock file gives one writer. A limit of one run in Dagster's queue would not, as commands bypass the
+# queue, and a killed run would hold its place for ever.
 _SETTINGS = """\
 telemetry:
   enabled: false
-concurrency:
-  runs:
-    max_concurrent_runs: 1
 """
 
 

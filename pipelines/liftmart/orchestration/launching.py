@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 import dagster as dg
 
-from liftmart.orchestration.assets import STEP, asset_key
-from liftmart.orchestration.definitions import JOB, plan_definitions
+from liftmart.orchestration.assets import STEP
+from liftmart.orchestration.definitions import REFRESH, plan_definitions
+from liftmart.orchestration.events import asset_key
 from liftmart.orchestration.instance import open_instance
 from liftmart_marts.plan import plan_project
 from liftmart_warehouse.errors import ProjectError
@@ -17,7 +18,7 @@ def launch(
 ) -> None:
     plan = plan_project(project)
     selection = plan.with_upstream(map(plan.find, select))
-    job = plan_definitions(project, plan, say).resolve_job_def(JOB)
+    job = plan_definitions(project, plan, say).resolve_job_def(REFRESH)
     run_config = {
         "ops": {STEP: {"config": {"full_refresh": full_refresh, "retrain": retrain}}},
         "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},

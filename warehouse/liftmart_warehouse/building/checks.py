@@ -11,6 +11,7 @@ Values = Callable[[Catalog], Mapping[str, object]]
 """The values of a template that depend on the data."""
 
 _EXAMPLE_COUNT = 5
+_EARLIER_RESULTS = "select table_name, check_name, inputs, failing_count, examples from state.checks"
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,15 @@ def sql_check(claim: str, values: Values | None = None, /, *, name: str = "", **
     )
 
 
-def run_check(build: Build, table: str, check: Check) -> CheckResult | None:
-    """None if it has already run on these very rows, and does not block."""
+def run_check(build: Build, table: str, check: Check) -> CheckResult:
+    """A check that has already run on these very rows keeps its result."""
     sql = check.query(build.catalog)
-    inputs = digest(sql, [build.version(name) for name in sorted(check.reads) if name in build.records])
-    if (table, check.name, inputs) in _settled(build):
-        return None
+    inputs = digest(
+        sql, check.is_blocking, [build.version(name) for name in sorted(check.reads) if name in build.records]
+    )
+    for *identity, failing_count, examples in build.catalog.rows(_EARLIER_RESULTS):
+        if identity == [table, check.name, inputs]:
+            return CheckResult(check, failing_count, tuple(examples.splitlines()))
     found = build.db.execute(f"select count(*) over (), * from ({sql}\n) order by all limit {_EXAMPLE_COUNT}")
     names = [column[0] for column in found.description[1:]]
     rows = found.fetchall()
@@ -77,10 +81,3 @@ def run_check(build: Build, table: str, check: Check) -> CheckResult | None:
         ],
     )
     return result
-
-
-def _settled(build: Build) -> set[tuple[str, ...]]:
-    query = (
-        "select table_name, check_name, inputs from state.checks where failing_count = 0 or not is_blocking"
-    )
-    return build.catalog.ask("settled checks", lambda db: set(db.execute(query).fetchall()), set())

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import duckdb
 
 from liftmart_warehouse import VERSION
-from liftmart_warehouse.building.catalog import TableColumn
 from liftmart_warehouse.building.checks import CheckResult, run_check
 from liftmart_warehouse.building.context import Build, Record, digest, now
 from liftmart_warehouse.building.tables import Table, drop_relations, relations
@@ -19,14 +18,17 @@ from liftmart_warehouse.names import identifier, literal
 
 @dataclass(frozen=True)
 class Built:
+    """A table that is now up to date. `build` can be asked about it until the run moves on."""
+
+    build: Build
     table: Table
-    record: Record
     is_skipped: bool
     recipe: str
-    columns: list[TableColumn]
     checks: list[CheckResult]
-    """Those that ran."""
-    details: Mapping[str, object]
+
+    @property
+    def record(self) -> Record:
+        return self.build.records[self.table.name]
 
 
 def run_plan(build: Build, selection: Collection[str] | None = None) -> Iterator[Built]:
@@ -70,11 +72,8 @@ def _update(build: Build, table: Table) -> Iterator[Built]:
     results = []
     for check in table.checks:
         with _explained(build, check.blame, check.reads):
-            if result := run_check(build, table.name, check):
-                results.append(result)
-    columns = build.catalog.columns(table.name) if table.is_relation and not is_skipped else []
-    details = {} if is_skipped else table.details(build)
-    yield Built(table, build.records[table.name], is_skipped, recipe, columns, results, details)
+            results.append(run_check(build, table.name, check))
+    yield Built(build, table, is_skipped, recipe, results)
     for result in results:
         if result.failing_count and result.check.is_blocking:
             raise ProjectError(result.explain(table.name))

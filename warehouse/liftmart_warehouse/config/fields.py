@@ -1,12 +1,15 @@
 """The kinds of value that several sections of liftmart.toml share."""
 
 import re
+import zoneinfo
 from dataclasses import dataclass
 from datetime import date
 from typing import Annotated, Any, Literal
 
 from dateutil.relativedelta import relativedelta
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, PlainValidator
+
+from liftmart_warehouse.errors import closest
 
 
 class Section(BaseModel):
@@ -60,6 +63,13 @@ def _as_text(value: Any) -> Any:
     return str(value).lower() if isinstance(value, bool | int | float) else value
 
 
+def _known_zone(name: str) -> str:
+    if name != "UTC" and name not in (zones := zoneinfo.available_timezones()):
+        raise ValueError(f'"{name}" is not a time zone. {closest(name, zones)}')
+    return name
+
+
+TimeZone = Annotated[str, AfterValidator(_known_zone)]
 Duration = Annotated[Period, PlainValidator(parse_period)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 """One name, or a list of them."""

@@ -1,9 +1,14 @@
-"""`[schedule]`: when the project runs by itself."""
+"""`[schedule]`: when the project runs by itself, and whom it tells when it fails."""
 
-from liftmart_warehouse.config.fields import Section
+from pydantic import Field
+
+from liftmart_warehouse.config.fields import Section, TimeZone
 
 
 class Schedule(Section):
     refresh: str | None = None
     retrain: str | None = None
-    timezone: str | None = None
+    timezone: TimeZone | None = None
+    watch: bool = True
+    settle_seconds: int = Field(30, ge=1)
+    webhook: str | None = Field(None, pattern=r"^(https?://|\$\{)", repr=False)

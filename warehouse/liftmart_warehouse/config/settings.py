@@ -2,16 +2,15 @@
 
 import re
 import tomllib
-import zoneinfo
 from datetime import date
 from pathlib import Path
 from typing import Any, get_args
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError
 
 from liftmart_warehouse.config.campaigns import Campaigns
 from liftmart_warehouse.config.cubes import Cube
-from liftmart_warehouse.config.fields import Section
+from liftmart_warehouse.config.fields import Section, TimeZone
 from liftmart_warehouse.config.schedule import Schedule
 from liftmart_warehouse.config.sources import Join, Role, Source
 from liftmart_warehouse.config.targets import Target
@@ -23,7 +22,7 @@ class Config(Section):
     title: str | None = None
     simulated: bool = False
     as_of: date | None = None
-    timezone: str = "UTC"
+    timezone: TimeZone = "UTC"
     memory_limit: str = Field("4GB", pattern=r"(?i)^\d+(\.\d+)? ?[MGT]i?B$")
     threads: int | None = Field(None, ge=1)
     sources: dict[str, Source] = Field(min_length=1)
@@ -31,13 +30,6 @@ class Config(Section):
     cubes: dict[str, Cube] = {}
     campaigns: Campaigns = Campaigns()
     schedule: Schedule = Schedule()
-
-    @field_validator("timezone")
-    @classmethod
-    def _is_a_zone(cls, name: str) -> str:
-        if name != "UTC" and name not in (zones := zoneinfo.available_timezones()):
-            raise ValueError(f'"{name}" is not a time zone. {closest(name, zones)}')
-        return name
 
     def with_role(self, *roles: Role) -> list[Source]:
         return [source for source in self.sources.values() if source.role in roles]

@@ -1,6 +1,7 @@
 """The star schema's tables, for a configuration."""
 
 from collections.abc import Iterator, Mapping
+from datetime import date
 from functools import partial
 
 from liftmart_warehouse.building import Build, Catalog, Check, Partitions, Table, sql_check, sql_table
@@ -21,7 +22,10 @@ def star_tables(config: Config) -> Iterator[Table]:
         )
     yield from map(raw_table, config.sources.values())
     for source in config.sources.values():
-        yield from staging_tables(config, source)
+        *earlier, staged = staging_tables(config, source)
+        if source.freshness:
+            staged.checks += (sql_check("source_is_fresh", _today, source=source),)
+        yield from (*earlier, staged)
     for source in config.facts:
         yield from _fact_tables(config, source)
     yield _customer_dimension(config)
@@ -30,6 +34,11 @@ def star_tables(config: Config) -> Iterator[Table]:
     if config.facts:
         yield coverage_table(config)
         yield sql_table("core.dim_date", sources=config.facts)
+
+
+def _today(catalog: Catalog) -> Mapping[str, object]:
+    days = catalog.rows("select timezone('UTC', getvariable('run_started_at'))::date")
+    return {"today": days[0][0] if days else date.min}
 
 
 def _fact_tables(config: Config, source: Source) -> Iterator[Table]:
