@@ -80,7 +80,7 @@ class LiftGP(BaseEstimator):  # type: ignore[misc]
         depths: Sequence[float] = UPPER_DEPTHS,
         trigonometry: bool = False,
         parsimony: float = 1.0,
-        selection_share: float = 0.2,
+        selection_share: float = 0.15,
         n_jobs: int | None = -1,
         verbose: bool | None = None,
         random_state: Any = None,
@@ -161,13 +161,13 @@ class LiftGP(BaseEstimator):  # type: ignore[misc]
             self.front_ = selection.front()
             self.history_ = pd.DataFrame(found.history)
             self.evaluations_, self.node_rows_ = found.evaluations, found.node_rows
-            self._finish(selection)
+            self._finish(selection, frame, sample)
 
     def _outcome(self, y: Any) -> Floats | Bools:
         """The target as responses or as amounts."""
         raise NotImplementedError
 
-    def _finish(self, selection: "Selection") -> None:
+    def _finish(self, selection: "Selection", frame: pd.DataFrame, sample: Sample) -> None:
         """Keep what this kind of estimator needs of a finished search."""
         raise NotImplementedError
 

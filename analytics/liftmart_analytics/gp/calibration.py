@@ -4,7 +4,7 @@ It uses the value once, so that the SQL holds the formula once. The arctangent b
 for it, and keeps a ratio's extremes from all becoming a probability of exactly 1.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from liftmart_analytics.gp.columns import literal
 _GROUPS = 200
 _CENTRES = (0.0, 0.01, 0.1, 0.5, 0.8, 0.95, 0.995)
 _WIDTHS = (1 / 16, 1 / 4, 1 / 2, 1, 2, 4, 16)
-# The arctangent spans less than pi, so log odds stay where float64 can still tell probabilities apart.
+# Log odds must stay where float64 can still tell probabilities apart.
 _LOG_ODDS_LIMIT = 22.0
 
 
@@ -37,7 +37,7 @@ class Calibration:
         return np.asarray(self.low + self.span * (1 / (1 + np.exp(-linear)) if self.is_logistic else linear))
 
     def sql(self, formula: str) -> str:
-        bent = f"ATAN(({formula} - {literal(self.centre)}) / {literal(self.width)})"
+        bent = f"ATAN((({formula}) - {literal(self.centre)}) / {literal(self.width)})"
         text = f"({literal(self.intercept)} + {literal(self.slope)} * {bent})"
         if self.is_logistic:
             text = f"(1e0 / (1e0 + EXP(-{text})))"
@@ -48,32 +48,53 @@ class Calibration:
         )
 
 
-def calibrate(values: Floats, outcome: Floats, weight: Floats, is_binary: bool) -> Calibration:
-    """The best of a grid of bends, each with its own intercept and slope."""
+def calibrate(values: Floats, outcome: Floats, weight: Floats, is_binary: bool, size: int) -> Calibration:
+    """The best of a grid of bends, flattened by as much as a formula of `size` nodes flatters itself."""
     low, span = (0.0, 1.0) if is_binary else (float(outcome.min()), float(np.ptp(outcome)) or 1.0)
-    x, y, w = _grouped(values, (outcome - low) / span, weight)
+    scaled = (outcome - low) / span
+    x, y, w = _grouped(values, scaled, weight)
+    variance = float(np.average((scaled - np.average(y, weights=w)) ** 2, weights=weight)) or 1.0
+    links = (True,) if is_binary else (True, False)
+    best = min((_best_bend(x, y, w, variance, is_binary, link) for link in links), key=lambda each: each[0])[
+        1
+    ]
+    # Van Houwelingen's shrinkage: each fitted parameter explains about one variance by chance.
+    fitted = best.apply(x)
+    explained = float((w * (fitted - np.average(fitted, weights=w)) ** 2).sum())
+    noise = max(variance - explained / w.sum(), 0.0)
+    best = replace(best, slope=best.slope * max(1 - size * noise / (explained or 1), 0.05))
+    for _ in range(30):
+        fitted = best.apply(x)
+        response = np.average(fitted * (1 - fitted), weights=w) + 1e-12 if best.is_logistic else 1
+        step = np.clip(np.average(y - fitted, weights=w) / response, -1, 1)
+        best = replace(best, intercept=best.intercept + float(step))
+    return replace(best, low=low, span=span)
+
+
+def _best_bend(
+    x: Floats, y: Floats, w: Floats, variance: float, is_binary: bool, is_logistic: bool
+) -> tuple[float, Calibration]:
+    """The least loss that a centre and a width allow under one link, and that map, for outcomes in 0 to 1."""
     spread = float(np.diff(np.quantile(x, [0.1, 0.9]))[0]) / 2 or float(np.ptp(x)) or 1.0
     centres = np.repeat(np.quantile(x, _CENTRES), len(_WIDTHS))
     widths = np.tile(_WIDTHS, len(_CENTRES)) * spread
     bent = np.arctan((x - centres[:, None]) / widths[:, None])
-    options = []
-    for is_logistic in (True,) if is_binary else (True, False):
-        intercepts, slopes = _fit_lines(bent, y, w, is_logistic)
-        linear = intercepts[:, None] + slopes[:, None] * bent
-        if is_binary:
-            loss = np.logaddexp(0, linear) - y * linear
-        else:
-            loss = (y - (expit(linear) if is_logistic else linear)) ** 2
-        losses = (loss * w).sum(axis=1)
-        if is_logistic:
-            losses[np.abs(intercepts) + slopes * np.pi / 2 > _LOG_ODDS_LIMIT + 12] = np.inf
-        else:
-            # An expected amount cannot lie outside the amounts, so it is never negative where they are not.
-            losses[linear.min(axis=1) < 0] = np.inf
-        best = int(losses.argmin())
-        numbers = (float(each[best]) for each in (centres, widths, intercepts, slopes))
-        options.append((losses[best], Calibration(*numbers, is_logistic, low, span)))
-    return min(options, key=lambda option: option[0])[1]
+    intercepts, slopes = _fit_lines(bent, y, w, is_logistic)
+    linear = intercepts[:, None] + slopes[:, None] * bent
+    if is_binary:
+        deviance = 2 * (np.logaddexp(0, linear) - y * linear)
+    else:
+        deviance = (y - (expit(linear) if is_logistic else linear)) ** 2 / variance
+    # A sharp bend all but ties the extremes, so it must be clearly better than a gentle one.
+    losses = (deviance * w).sum(axis=1) + np.log(max(_WIDTHS) * spread / widths) / 2
+    if is_logistic:
+        losses[np.abs(linear).max(axis=1) > _LOG_ODDS_LIMIT] += 1e6
+        losses[intercepts + slopes * np.pi / 2 > _LOG_ODDS_LIMIT] += 1e6
+    else:
+        losses[linear.min(axis=1) < 0] = np.inf
+    best = int(losses.argmin())
+    centre, width, intercept, slope = (float(each[best]) for each in (centres, widths, intercepts, slopes))
+    return float(losses[best]), Calibration(centre, width, intercept, slope, is_logistic, 0.0, 1.0)
 
 
 def _grouped(values: Floats, outcome: Floats, weight: Floats) -> tuple[Floats, Floats, Floats]:

@@ -56,4 +56,4 @@ def prepare(frame: pd.DataFrame, sample: Sample, share: float, seed: int, thread
 
 
 def _blank_table(lines: int, rows: Rows) -> Table:
-    return Table(blank_matrix(lines, len(rows)), rows.outcome, rows.weight)
+    return Table(blank_matrix(lines, len(rows)), rows.outcome, rows.weight, rows.unit_weight)

@@ -12,7 +12,7 @@ from liftmart_analytics.gp.program import LIMIT
 from liftmart_analytics.gp.rows import FOLDS, Rows
 from liftmart_analytics.gp.terminals import Curve, Levels, Terminal, Value, count_reached, level_codes
 
-_KNOT_SHARES = np.array([0.015, 0.07, 0.16, 0.27, 0.385, 0.5, 0.615, 0.73, 0.84, 0.93, 0.985])
+_KNOTS, _FINE_KNOTS = 11, 31
 _STIFFNESS = 3.0 ** np.arange(10)
 _QUANTILE_ROWS = 8192
 # These keep the SQL short, and names or ids that occur a few times out of it.
@@ -79,7 +79,7 @@ class Encoder:
         low, high, median = float(present.min()), float(present.max()), float(ordered[len(ordered) // 2])
         yield Encoded(Value(column, _name(column), low, high, median))
         distinct, counts = np.unique(ordered, return_counts=True)
-        knots = _knots(distinct, counts)
+        knots = _knots(distinct, counts, _KNOTS)
         if len(knots) < 3 and (len(knots) < 2 or not is_missing.any()):
             return
         if len(distinct) > len(knots) and abs(ordered.mean() - median) > 0.15 * ordered.std():
@@ -91,6 +91,12 @@ class Encoder:
             heights = tuple(ranks.round(3).tolist())
             yield Encoded(Curve(column, f"rank({_name(column)})", tuple(knots.tolist()), heights, 0.5))
         gain, effect = self._curve_effect(column, values, is_missing, knots)
+        if gain > 25 and len(distinct) > len(knots):
+            fine_gain, fine = self._curve_effect(
+                column, values, is_missing, _knots(distinct, counts, _FINE_KNOTS)
+            )
+            if fine_gain > 1.03 * gain + 8:
+                gain, effect = fine_gain, fine
         # Categories are often coded as whole numbers, whose order then means nothing.
         if len(knots) < len(distinct) < len(ordered) / 4 and (distinct == distinct.round()).all():
             level_gain, level_effect = self._level_effect(column, *level_codes(values))
@@ -176,13 +182,16 @@ def _others(totals: Floats) -> Floats:
     return totals.sum(axis=0) - np.vstack([totals, np.zeros(totals.shape[1])])
 
 
-def _knots(distinct: Floats, counts: Ints) -> Floats:
+def _knots(distinct: Floats, counts: Ints, most: int) -> Floats:
     """Quantiles, except that a much repeated value takes only one, and leaves the rest to the others."""
-    if len(distinct) > len(_KNOT_SHARES):
+    if len(distinct) > most:
         capped = counts.astype(np.float64)
         for _ in range(3):
-            capped = np.minimum(capped, capped.sum() / 8)
-        distinct = np.unique(distinct[np.searchsorted(capped.cumsum(), _KNOT_SHARES * capped.sum())])
+            capped = np.minimum(capped, capped.sum() * 1.4 / most)
+        # Knots lie closer towards the ends, where the top of a list comes from.
+        even = (np.arange(most) + 0.5) / most
+        shares = 0.25 * even + 0.75 * np.sin(even * np.pi / 2) ** 2
+        distinct = np.unique(distinct[np.searchsorted(capped.cumsum(), shares * capped.sum())])
     # A slope between knots that all but touch would overflow.
     return distinct[np.diff(distinct, prepend=-np.inf) > 1e-200]
 

@@ -14,7 +14,7 @@ from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
 
 from liftmart_analytics.errors import InputError
 from liftmart_analytics.evaluation.deciles import UPPER_DEPTHS
-from liftmart_analytics.evaluation.sample import Bools, Floats, Ints, read_numbers
+from liftmart_analytics.evaluation.sample import Bools, Floats, Ints, Sample, read_numbers
 from liftmart_analytics.gp.base import LiftGP
 from liftmart_analytics.gp.calibration import calibrate
 from liftmart_analytics.gp.writing import equation, expression, translate
@@ -52,12 +52,12 @@ class _Scorer(LiftGP):
         values = self.formula(X)
         return self.calibration_.apply(values)
 
-    def _finish(self, selection: "Selection") -> None:
+    def _finish(self, selection: "Selection", frame: pd.DataFrame, sample: Sample) -> None:
         self.variables_ = selection.importance([selection.winner])
-        values, outcome, weight = selection.winner_rows()
-        self.calibration_ = calibrate(values, outcome, weight, selection.data.rows.is_binary)
-        shares = np.arange(1, 100) / 100
-        self.percentile_edges_ = np.quantile(values, shares, weights=weight, method="inverted_cdf")
+        self.calibration_ = calibrate(*selection.winner_rows(), sample.is_binary, self.size_)
+        self.percentile_edges_ = np.quantile(
+            self.tree_.evaluate(frame), np.arange(1, 100) / 100, weights=sample.weight, method="inverted_cdf"
+        )
 
 
 class LiftGPClassifier(ClassifierMixin, _Scorer):  # type: ignore[misc]
@@ -126,7 +126,7 @@ class LiftGPTransformer(TransformerMixin, LiftGP):  # type: ignore[misc]
         depths: Sequence[float] = UPPER_DEPTHS,
         trigonometry: bool = False,
         parsimony: float = 1.0,
-        selection_share: float = 0.2,
+        selection_share: float = 0.15,
         n_jobs: int | None = -1,
         verbose: bool | None = None,
         random_state: Any = None,
@@ -170,7 +170,7 @@ class LiftGPTransformer(TransformerMixin, LiftGP):  # type: ignore[misc]
         # As in the classifier, the class that sorts last responds.
         return np.unique(np.asarray(column), return_inverse=True)[1].astype(np.bool_)
 
-    def _finish(self, selection: "Selection") -> None:
+    def _finish(self, selection: "Selection", frame: pd.DataFrame, sample: Sample) -> None:
         programs = selection.components(self.n_components)
         self.trees_ = [selection.tree(program) for program in programs]
         self.equations_ = {f"liftgp_{number}": equation(tree) for number, tree in enumerate(self.trees_, 1)}

@@ -61,6 +61,7 @@ class Table:
     """One line a terminal, from `blank_matrix`."""
     outcome: Floats
     weight: Floats
+    unit_weight: float = 1.0
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -70,8 +71,10 @@ class Table:
         return float(np.average(self.outcome, weights=self.weight))
 
     @cached_property
-    def deviation(self) -> float:
-        return float(np.sqrt(np.average((self.outcome - self.mean) ** 2, weights=self.weight)))
+    def error(self) -> float:
+        """The standard error of the mean outcome."""
+        variance = np.average((self.outcome - self.mean) ** 2, weights=self.weight)
+        return float(np.sqrt(variance * self.unit_weight / self.weight.sum()))
 
     def lift(self, upper_mean: Any) -> Any:
         """An upper mean as a lift, which is undefined unless the overall mean is positive."""

@@ -26,6 +26,8 @@ class Fit:
     intercept: float
     deviance: float
     covariance: Floats
+    gradient: Floats
+    """What the terms still explain of the residuals, as the fit stops just short of the optimum."""
     information: float
     """The total curvature of the log likelihood."""
     share: Singles
@@ -138,5 +140,16 @@ class Regression:
         step = covariance @ gradient
         level = float(residual.sum(dtype=np.float64)) / information
         centres = basis[1:].sum(axis=1) / information
-        fit = Fit(terms, scales, point[1:], float(point[0]), deviance, covariance, information, share, basis)
+        fit = Fit(
+            terms,
+            scales,
+            point[1:],
+            float(point[0]),
+            deviance,
+            covariance,
+            products[:, 0],
+            information,
+            share,
+            basis,
+        )
         return fit, np.append(level - centres @ step, step), float(gradient @ step) + level**2 * information

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from liftmart_analytics.gp.dataset import Dataset
-from liftmart_analytics.gp.evaluator import Evaluator, Threads
+from liftmart_analytics.gp.evaluator import Evaluator, Table, Threads
 from liftmart_analytics.gp.evolution import Evolution
 from liftmart_analytics.gp.program import PLAIN_OPERATORS, TRIGONOMETRY, Program, constant, summands
 from liftmart_analytics.gp.regression import Regression
@@ -19,6 +19,7 @@ _POPULATION = 200
 # The default budget is a number of rows ranked, so that a fit's time grows slowly with the data.
 _ROWS_RANKED, _FEWEST_EVALUATIONS, _MOST_EVALUATIONS, _FEWEST_GENERATIONS = 1e8, 2_000, 8_000, 10
 _PATIENCE = 8
+_RETUNED = 4
 # In standard errors of the mean outcome: the least progress that counts, and the price of a node.
 _PROGRESS, _NODE_PRICE = 0.1, 0.03
 _QUIET_SECONDS = 3.0
@@ -37,6 +38,10 @@ class Settings:
     verbose: bool | None
     seed: int
 
+    def node_price(self, table: Table) -> float:
+        """What a node must add to the upper mean to earn its place."""
+        return self.parsimony * _NODE_PRICE * table.error
+
 
 @dataclass
 class Findings:
@@ -45,7 +50,7 @@ class Findings:
     founders: list[Program] = field(default_factory=list)
     """The seeded sums, the best last."""
     evolved: list[Program] = field(default_factory=list)
-    """Each generation's leader, and the best program of each size."""
+    """Each generation's leader, some again with tuned coefficients, and the best program of each size."""
     terms: list[Program] = field(default_factory=list)
     history: list[dict[str, float]] = field(default_factory=list)
     evaluations: int = 0
@@ -59,7 +64,6 @@ class Search:
         self.threads = threads
         self.started = started
         self.evaluator = Evaluator(data.table, settings.depths, threads)
-        self.error = data.table.deviation / float(np.sqrt(data.rows.evidence.sum()))
         self.found = Findings()
         self._last_shown = started + _QUIET_SECONDS
 
@@ -67,18 +71,21 @@ class Search:
         data, settings, found = self.data, self.settings, self.found
         if not data.terminals:
             found.evolved = [(constant(0),)]
-            self._record(data.table.mean, data.table.mean, 1)
+            for _ in range(settings.generations or 1):
+                self._record(data.table.mean, data.table.mean, 1)
             return found
         operators = PLAIN_OPERATORS + (TRIGONOMETRY if settings.trigonometry else ())
         variation = Variation(data.table, operators, settings.seed)
         regression = Regression(data.table, data.rows, self.threads)
         seeder = Seeder(regression, variation, data.freedom, settings.max_size)
         found.founders, found.terms = seeder.grow(self._is_out_of_time)
-        price = settings.parsimony * _NODE_PRICE * self.error
+        price = settings.node_price(data.table)
         evolution = Evolution(self.evaluator, variation, settings.max_size, price, settings.seed)
         self._evolve(evolution)
+        # Lift finds structure, but tunes coefficients to its own noise, so leaders also get smooth ones.
+        for leader in dict.fromkeys(found.evolved[:: -(len(found.evolved) // _RETUNED + 1)]):
+            found.evolved.append(regression.fit(list(dict.fromkeys(summands(leader))), {}).program)
         found.evolved += [program for _, program in evolution.best_by_size.values()]
-        found.evolved.append(regression.fit(list(dict.fromkeys(summands(evolution.leader))), {}).program)
         found.evaluations, found.node_rows = self.evaluator.evaluations, self.evaluator.node_rows
         return found
 
@@ -92,7 +99,7 @@ class Search:
             sizes = [len(program) for program in evolution.population]
             self._record(evolution.best_mean, float(evolution.means.mean()), sum(sizes) / size)
             stalled += 1
-            if evolution.fitness.max() > best_fitness + _PROGRESS * self.error:
+            if evolution.fitness.max() > best_fitness + _PROGRESS * self.data.table.error:
                 best_fitness, stalled = evolution.fitness.max(), 0
             if self._is_over(size, stalled):
                 return

@@ -22,7 +22,7 @@ from liftmart_analytics.gp.regression import Fit, Regression
 from liftmart_analytics.gp.variation import Variation
 
 _ROUNDS, _IDLE_ROUNDS, _MOVES_A_ROUND = 24, 5, 3
-_SHORTLIST = 32
+_SHORTLIST, _TRIES = 32, 4
 _PAIR_ROUNDS, _PAIRED_TERMINALS, _PAIRS = (2, 6), 128, 24
 _LONGEST_TERM = 15
 # What a term must take off the deviance: a bare terminal, and each node more, as those have more rivals.
@@ -41,6 +41,7 @@ class Seeder:
         self.terminals = [(terminal(number),) for number in range(len(freedom))]
         self.interest = np.zeros(len(freedom))
         self._costs: dict[Program, float] = {}
+        self._tried: set[Program] = set()
 
     def grow(self, is_out_of_time: Callable[[], bool]) -> tuple[list[Program], list[Program]]:
         """Every sum on the way to the best, in order, and terms that looked promising alone."""
@@ -137,11 +138,10 @@ class Seeder:
         novelty = (
             np.maximum(fit.information - (overlap * products[:, 1:]).sum(axis=1), 0) + 1e-3 * fit.information
         )
-        coefficient = products[:, 0] / novelty
+        score = products[:, 0] - (overlap * fit.gradient).sum(axis=1)
+        coefficient = score / novelty
         moved = fit.coefficients - overlap * coefficient[:, None]
-        return products[:, 0] * coefficient, moved**2 / (
-            np.diag(fit.covariance) + overlap**2 / novelty[:, None]
-        )
+        return score * coefficient, moved**2 / (np.diag(fit.covariance) + overlap**2 / novelty[:, None])
 
     def _benefits(self, fit: Fit, terms: Sequence[Program]) -> Floats:
         """What each new term is worth in place of each present one, and lastly beside them all."""
@@ -155,7 +155,7 @@ class Seeder:
             growth = np.array([len(term) + _WEIGHT_NODES for term in terms])[:, None] - np.append(sizes, 0)
             is_over = sizes.sum() - 1 + growth > self.max_size
             benefits -= is_over * max((fit.losses - costs).min(), 0)
-        benefits[[term in fit.terms for term in terms]] = -np.inf
+        benefits[[term in fit.terms or term in self._tried for term in terms]] = -np.inf
         return benefits
 
     def _shortlist(self, fit: Fit, terms: Sequence[Program]) -> list[Program]:
@@ -167,14 +167,16 @@ class Seeder:
         if not shortlist:
             return None
         benefits = self._benefits(fit, shortlist)
-        best = np.argsort(-benefits.max(axis=1), kind="stable")[:2]
+        best = np.argsort(-benefits.max(axis=1), kind="stable")[:_TRIES]
         for term, options in [(shortlist[place], benefits[place]) for place in best]:
             if options.max() < 0.5:
                 break
             shortlist.remove(term)
+            self._tried.add(term)
             replaced = int(options.argmax())
             trial = self._trim(self._refit(fit, [*fit.terms[:replaced], term, *fit.terms[replaced + 1 :]]))
             if self._objective(trial) < self._objective(fit) - 0.2:
+                self._tried.clear()
                 return trial
         return None
 

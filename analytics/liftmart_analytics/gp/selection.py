@@ -9,12 +9,21 @@ from scipy.stats import rankdata
 from liftmart_analytics.evaluation.sample import Floats
 from liftmart_analytics.gp.dataset import Dataset
 from liftmart_analytics.gp.evaluator import Evaluator, Threads
-from liftmart_analytics.gp.program import CONSTANT, Program, operator_of, summands, terminals_of
+from liftmart_analytics.gp.program import (
+    CONSTANT,
+    Program,
+    is_within_limits,
+    operator_of,
+    summands,
+    terminals_of,
+)
 from liftmart_analytics.gp.search import Findings, Settings
 from liftmart_analytics.gp.simplify import Simplifier
 from liftmart_analytics.gp.tree import Tree
 from liftmart_analytics.gp.writing import equation
 
+# In standard errors of the held-out mean outcome.
+_HANDICAP, _NODE_HANDICAP = 2.0, 0.005
 _SHUFFLES = 3
 _MOST_ALIKE = 0.9
 _COMPARED_ROWS = 2_000
@@ -36,16 +45,26 @@ class Selection:
 
     def _simplified(self, programs: Sequence[Program]) -> list[Program]:
         simple = dict.fromkeys(map(self.simplifier.simplify, programs))
-        return [program for program in simple if len(program) <= self.settings.max_size]
+        return [program for program in simple if is_within_limits(program, self.settings.max_size)]
 
     def _choose(self) -> Program:
-        return self.programs[int(np.lexsort((self.sizes, -self.unseen_means))[0])]
+        """The best on held-out rows. Among many rivals those rows crown a lucky one, so a formula that was
+        less fit than the seeded sum must beat the others by more than chance.
+        """
+        fitness = self.seen_means - self.settings.node_price(self.data.table) * self.sizes
+        if self.data.held is None:
+            return self.programs[int(np.lexsort((self.sizes, -fitness))[0])]
+        founders = self._simplified(self.found.founders[-1:])
+        bar = fitness[self.programs.index(founders[0])] if founders else fitness.max()
+        handicap = _HANDICAP * (fitness < bar) + _NODE_HANDICAP * self.settings.parsimony * self.sizes
+        merit = self.unseen_means - handicap * self.data.held.error
+        return self.programs[int(np.lexsort((self.sizes, -merit))[0])]
 
     def tree(self, program: Program) -> Tree:
         return Tree.of(program, self.data.terminals)
 
     def winner_rows(self) -> tuple[Floats, Floats, Floats]:
-        """The winner's value, the outcome and the evidence of every row."""
+        """The winner's value as on unseen rows, the outcome and the evidence, of every distinct row."""
         sides = dict.fromkeys((self.seen, self.unseen))
         values = np.concatenate([side.values(self.winner) for side in sides])
         outcome = np.concatenate([side.table.outcome for side in sides])

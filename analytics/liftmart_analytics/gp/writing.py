@@ -66,9 +66,12 @@ def expression(tree: Tree) -> str:
     parts = [expression(operand) for operand in tree.operands]
     if tree.operator in _SQL_FUNCTIONS:
         return f"{_SQL_FUNCTIONS[tree.operator]}({', '.join(parts)})"
-    text = f"({parts[0]} {SYMBOLS[tree.operator]} {parts[1]})"
+    # Floating point does not regroup, so only the left operand may go without brackets at equal binding.
+    left, right = (_BINDING.get(operand.operator, 3) - _BINDING[tree.operator] for operand in tree.operands)
+    first, second = (f"({parts[0]})" if left < 0 else parts[0]), (f"({parts[1]})" if right <= 0 else parts[1])
+    text = f"{first} {SYMBOLS[tree.operator]} {second}"
     if tree.operator == p.DIV and tree.operands[1].bounds[0] <= 0 <= tree.operands[1].bounds[1]:
-        text = f"COALESCE({parts[0]} / NULLIF({parts[1]}, 0e0), 0e0)"
+        text = f"COALESCE({first} / NULLIF({parts[1]}, 0e0), 0e0)"
     if tree.operator in (p.MUL, p.DIV) and max(map(abs, tree.bounds)) >= p.LIMIT:
         text = f"LEAST(GREATEST({text}, {literal(-p.LIMIT)}), {literal(p.LIMIT)})"
     return text
@@ -85,6 +88,8 @@ def _condition(tree: Tree) -> str:
 
 
 def translate(sql: str, dialect: str) -> str:
+    """An expression in a dialect, bracketed so that it can stand anywhere."""
+    sql = f"({sql})"
     if dialect == "duckdb":
         return sql
     if Dialect.get(dialect) is None:
