@@ -1,0 +1,263 @@
+"""The kinds of chart, as Vega-Lite specifications.
+
+Users' text enters only as the values of data. Titles and legends are drawn by the page, and field names are
+fixed, so nothing that a user wrote is ever read as a path or an expression.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+Spec = dict[str, Any]
+Point = tuple[Any, ...]
+"""x and y, and optionally the low and high ends of y's interval."""
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes do the same on grey paper.
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"
+GREY, INK = "#8a94a0", "#1c2733"
+_STYLES = ((BLUE, ()), (ORANGE, (7, 3)), (GREEN, (2, 2)), (PURPLE, (9, 3, 2, 3)), (RED, (4, 2)), (SKY, ()))
+MOST_SERIES = len(_STYLES)
+
+THEME: Spec = {
+    "font": "Inter, system-ui, Segoe UI, Helvetica, Arial, sans-serif",
+    "view": {"stroke": None},
+    "padding": {"left": 0, "top": 6, "right": 6, "bottom": 0},
+    "axis": {
+        "labelColor": "#56616e",
+        "labelFontSize": 11,
+        "labelOverlap": True,
+        "labelPadding": 5,
+        "labelSeparation": 8,
+        "titleColor": "#56616e",
+        "titleFontSize": 11,
+        "titleFontWeight": 500,
+        "titlePadding": 8,
+        "gridColor": "#e9ecf0",
+        "domainColor": "#b9c1ca",
+        "tickColor": "#b9c1ca",
+        "tickCount": 5,
+    },
+    "axisX": {"grid": False, "labelAngle": 0},
+    "axisY": {"domain": False, "ticks": False},
+    "legend": {"labelColor": "#56616e", "titleColor": "#56616e", "titleFontWeight": 500},
+    # A description of each of thousands of marks is no help to a screen reader. The figure has a caption.
+    "mark": {"aria": False},
+}
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    """Our words, never a user's."""
+    format: str = ",.4~r"
+    """A d3 format, for tooltips."""
+    domain: tuple[float, float] | None = None
+    has_zero: bool = True
+    type: str = "quantitative"
+
+    def channel(self, name: str) -> Spec:
+        if self.type != "quantitative":
+            axis = {"format": self.format} if self.type == "temporal" else {}
+            scale: Spec = {"type": "utc"} if self.type == "temporal" else {}
+        else:
+            axis = {"format": "~%" if self.format.endswith("%") else ",~r"}
+            axis |= {"tickMinStep": 1} if self.format == ",d" else {}
+            scale = {"domain": list(self.domain)} if self.domain else {"zero": self.has_zero}
+        return {"field": name, "type": self.type, "title": self.title, "axis": axis, "scale": scale}
+
+    def tip(self, name: str, title: str = "") -> Spec:
+        tip = {"field": name, "type": self.type, "title": title or self.title}
+        if self.type == "temporal":
+            return tip | {"timeUnit": "utcyearmonthdate", "format": self.format}
+        return tip if self.type == "ordinal" else tip | {"format": self.format}
+
+
+def share(title: str, domain: tuple[float, float] | None = None) -> Axis:
+    return Axis(title, ".1%", domain)
+
+
+def months(title: str = "Month") -> Axis:
+    return Axis(title, "%b %Y", type="temporal")
+
+
+@dataclass(frozen=True)
+class Key:
+    """An entry of a legend."""
+
+    name: str
+    colour: str
+    dash: Sequence[int] = ()
+    is_block: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    note: str
+    spec: Spec
+    legend: Sequence[Key] = field(default_factory=tuple)
+
+
+def lines(
+    title: str,
+    note: str,
+    series: dict[str, Sequence[Point]],
+    x: Axis,
+    y: Axis,
+    *,
+    reference: tuple[str, Sequence[Point]] | None = None,
+    has_points: bool = False,
+    interpolate: str = "linear",
+) -> Chart:
+    """The first series is the one that matters. A series whose points have intervals gets a band."""
+    keys = [Key(name, *style) for name, style in zip(series, _STYLES, strict=False)]
+    values = [row for place, key in enumerate(keys) for row in _rows(series[key.name], key.name, place)]
+    layers = [_reference(reference[1])] if reference else []
+    for place, key in reversed(list(enumerate(keys))):
+        own = [{"filter": {"field": "place", "equal": place}}]
+        paint = {"color": key.colour, "interpolate": interpolate}
+        if any(row["place"] == place and "low" in row for row in values):
+            band = {"y": y.channel("low"), "y2": {"field": "high"}}
+            layers.append(
+                {"transform": own, "mark": {"type": "area", "opacity": 0.14, **paint}, "encoding": band}
+            )
+        stroke = {"strokeWidth": 1.6 if place else 2.4, "strokeDash": list(key.dash), "order": False}
+        layers.append({"transform": own, "mark": {"type": "line", **paint, **stroke}})
+        if has_points:
+            dot = {"type": "circle", "color": key.colour, "opacity": 1, "size": 22 if place else 36}
+            layers.append({"transform": own, "mark": dot})
+    tips = _tooltip(values, x, y, is_named=len(keys) > 1)
+    layers.append({"mark": {"type": "circle", "size": 260, "opacity": 0}, "encoding": {"tooltip": tips}})
+    legend = [*keys, Key(reference[0], GREY, (3, 3))] if reference else keys
+    return Chart(title, note, _layered(values, x, y, layers), legend if len(legend) > 1 else ())
+
+
+def columns(
+    title: str,
+    note: str,
+    points: Sequence[Point],
+    x: Axis,
+    y: Axis,
+    *,
+    level: tuple[str, float] | None = None,
+) -> Chart:
+    """A column for each x, with a whisker where it has an interval, and a line across at `level`."""
+    values = list(_rows(points))
+    tips = {"tooltip": _tooltip(values, x, y)}
+    layers: list[Spec] = [{"mark": {"type": "bar", "color": BLUE, "width": {"band": 0.85}}, "encoding": tips}]
+    if any("low" in row for row in values):
+        whisker = {"y": y.channel("low"), "y2": {"field": "high"}}
+        layers.append({"mark": {"type": "rule", "color": INK}, "encoding": whisker | tips})
+    if level:
+        layers.append(
+            {
+                "data": {"values": [{"y": level[1]}]},
+                "mark": {"type": "rule", "color": INK, "strokeDash": [3, 3]},
+                "encoding": {"x": {"value": 0}, "x2": {"value": "width"}},
+            }
+        )
+    return Chart(title, note, _layered(values, x, y, layers), [Key(level[0], INK, (3, 3))] if level else ())
+
+
+def movements(
+    title: str, note: str, series: dict[Key, Sequence[Point]], net: Sequence[Point], y: Axis
+) -> Chart:
+    """Gains stacked above zero and losses below, month by month, with a dot for what they come to."""
+    x = months()
+    values = [
+        row | {"colour": key.colour}
+        for place, (key, points) in enumerate(series.items())
+        for row in _rows(points, key.name, place)
+    ]
+    month = x.channel("x") | {"timeUnit": "utcyearmonth"}
+    tips = {"tooltip": _tooltip(values, x, y, is_named=True)}
+    stack = {"color": {"field": "colour", "type": "nominal", "scale": None}, "order": {"field": "place"}}
+    layers = [
+        {"mark": {"type": "bar"}, "encoding": {"x": month, **stack, **tips}},
+        {
+            "data": {"values": list(_rows(net, "Net change"))},
+            "mark": {"type": "line", "color": INK, "strokeWidth": 1.4, "point": {"color": INK, "size": 10}},
+            "encoding": {"x": month | {"bandPosition": 0.5}, **tips},
+        },
+    ]
+    return Chart(title, note, _layered(values, x, y, layers), [*series, Key("Net change", INK)])
+
+
+def histogram(title: str, note: str, bins: Sequence[Point], x: Axis) -> Chart:
+    """Each bin is its lower edge, its upper edge and its count."""
+    values = [{"x": _plain(low), "to": _plain(high), "y": count} for low, high, count in bins]
+    y = Axis("Rows", ",d")
+    bar = {
+        "mark": {"type": "rect", "color": BLUE, "stroke": "white", "strokeWidth": 0.5},
+        "encoding": {
+            "x2": {"field": "to"},
+            "y2": {"datum": 0},
+            "tooltip": [x.tip("x", "From"), x.tip("to", "To"), y.tip("y")],
+        },
+    }
+    spec = _layered(values, x, y, [bar]) | {"height": 130}
+    spec["encoding"]["x"]["axis"] |= {"title": None, "tickCount": 4}
+    spec["encoding"]["x"]["scale"] |= {"nice": False}
+    spec["encoding"]["y"]["axis"] |= {"format": "~s", "tickCount": 3}
+    return Chart(title, note, spec)
+
+
+def heat_map(title: str, note: str, cells: Sequence[Point], x: Axis, y: Axis, rate: Axis) -> Chart:
+    """Each cell is x, y, a rate and the number of customers behind it."""
+    values = [{"x": a, "y": b, "rate": _plain(value), "size": size} for a, b, value, size in cells]
+    colour = {
+        "field": "rate",
+        "type": "quantitative",
+        "title": rate.title,
+        "scale": {"range": ["#eef5fa", SKY, BLUE, "#06304d"]},
+        "legend": {
+            "format": ".0%",
+            "orient": "bottom-right",
+            "direction": "horizontal",
+            "gradientLength": 110,
+        },
+    }
+    tips = [y.tip("y"), x.tip("x"), rate.tip("rate"), Axis("Cohort size", ",d").tip("size")]
+    cell = {
+        "mark": {"type": "rect", "stroke": "white", "strokeWidth": 1},
+        "encoding": {"color": colour, "tooltip": tips},
+    }
+    height = max(200, 60 + 13 * len({row["y"] for row in values}))
+    return Chart(title, note, _layered(values, x, y, [cell]) | {"height": height})
+
+
+def _layered(values: list[Spec], x: Axis, y: Axis, layers: Sequence[Spec]) -> Spec:
+    return {
+        "height": 270,
+        "autosize": {"type": "fit", "contains": "padding"},
+        "data": {"values": values},
+        "encoding": {"x": x.channel("x"), "y": y.channel("y")},
+        "layer": list(layers),
+    }
+
+
+def _reference(points: Sequence[Point]) -> Spec:
+    mark = {"type": "line", "color": GREY, "strokeDash": [3, 3], "strokeWidth": 1.2}
+    return {"data": {"values": list(_rows(points))}, "mark": mark}
+
+
+def _rows(points: Iterable[Point], name: str = "", place: int = 0) -> Iterable[Spec]:
+    for point in points:
+        row = {
+            key: _plain(v) for key, v in zip(("x", "y", "low", "high"), point, strict=False) if v is not None
+        }
+        if "y" in row:
+            yield row | {"name": name, "place": place}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, float):
+        return round(value, 4) if abs(value) >= 1 else float(f"{value:.4g}")
+    return value.isoformat() if hasattr(value, "isoformat") else value
+
+
+def _tooltip(values: list[Spec], x: Axis, y: Axis, *, is_named: bool = False) -> list[Spec]:
+    tips = [{"field": "name", "type": "nominal", "title": "Series"}] * is_named + [x.tip("x"), y.tip("y")]
+    if values and all("low" in row for row in values):
+        tips += [y.tip("low", "95% interval, from"), y.tip("high", "95% interval, to")]
+    return tips
