@@ -5,6 +5,6 @@ select
     c{{ loop.index0 }} as {{ column.name | id }},
     {% endfor %}
     _load_id,
-    _file,
+    [{{ files | map("text") | join(", ") }}][_file_index + 1] as _file,
     _line
 from {{ rows }}

@@ -2,7 +2,10 @@
 read_csv(
     {{ path }},
     auto_detect = false,
-    header = {{ has_header }},
+    header = {{ not line_end }},
+    {% if line_end %}
+    new_line = '{{ line_end }}',
+    {% endif %}
     delim = {{ delimiter | text }},
     quote = '"',
     escape = '"',

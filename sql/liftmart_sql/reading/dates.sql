@@ -1,7 +1,8 @@
 {# How people write dates and times. `value` is always trimmed text, and results are local to `zone`. #}
 {% set clock = "\\d\\d?:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?" %}
-{% set ISO = "[12]\\d{3}-\\d\\d-\\d\\d(?:[T ]\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?)?" %}
-{% set ZONED = "[12]\\d{3}-\\d\\d-\\d\\d[T ]\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?(?:Z|[-+]\\d\\d(?::?\\d\\d)?)" %}
+{% set ISO = "[1-9]\\d{3}-\\d\\d-\\d\\d(?:[T ]\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?)?" %}
+{% set ZONED = "[1-9]\\d{3}-\\d\\d-\\d\\d[T ]\\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?(?:Z|[-+]\\d\\d(?::?\\d\\d)?)" %}
+{% set STARTS = "\\d{1,4}[-/. ](?:\\d\\d?|[A-Za-z]{3,9})[-/. ]\\d{1,4}(?:[T ].*)?" %}
 {% set COMPACT = "(?:19|20)\\d\\d(?:0[1-9]|1[0-2])[0-3]\\d" %}
 {% set SERIAL = "[1-7]\\d{4}(?:\\.\\d+)?" %}
 {% set MONTH = "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\\.?" %}
@@ -63,6 +64,7 @@ list_transform([regexp_extract({{ value }}, {{ WHOLE | text }}, ['day', 'clock',
             else 0
         end)
     ], lambda wall: case
+        when year(wall) < 1000 then null
         when p.utc = '' and p.shift = '' then wall
         else {{ localised("try_cast(wall::varchar || coalesce(nullif(p.shift, ''), 'Z') as timestamptz)", zone) }}
     end)[1])[1]
@@ -98,6 +100,11 @@ coalesce(
     {% if to.format %}
     {{ stated(value, to.format, zone) }},
     {% endif %}
+    case
+        when {{ value }} < '1' then null
+        when strlen({{ value }}) = 19 then try_strptime({{ value }}, ['%Y-%m-%d %H:%M:%S', '%Y-%m-%dT%H:%M:%S'])
+        when strlen({{ value }}) = 10 and not contains({{ value }}, ' ') then try_strptime({{ value }}, '%Y-%m-%d')
+    end,
     case
         when regexp_full_match({{ value }}, {{ ISO | text }}) then try_cast({{ value }} as timestamp)
         {% if to.is_zoned %}

@@ -1,7 +1,7 @@
 {# How people write numbers. `value` is always trimmed text. #}
 {% set MISSING = "('na', 'n/a', '#n/a', '#na', 'n.a.', 'null', '(null)', '<na>', 'nan', 'nat', '?', '.', '-', '--',
     '–', '—', '\\n', '#div/0!', '#value!', '#ref!', '#num!', '#null!', '#name?', '0000-00-00', '00000000',
-    '0000-00-00 00:00:00')" %}
+    '0000-00-00 00:00:00', '0001-01-01', '0001-01-01 00:00:00', '0001-01-01t00:00:00')" %}
 {% set PLACEHOLDERS = "('unknown', 'none', 'missing', 'nil', 'blank', '(blank)', 'empty', 'not available',
     'not applicable', 'not known', 'not given', 'not provided', 'not specified', 'not set', 'unspecified',
     'undefined', 'no data', 'tbd', 'tbc', 'unk', 'inf', '-inf', 'infinity', '-infinity')" %}

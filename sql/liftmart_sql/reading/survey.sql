@@ -20,7 +20,9 @@ shapes as (
         position,
         cell_count,
         {{ cells.trimmed("cell") }} as value,
+        cell is distinct from value as is_spaced,
         case
+            when value is null then 'blank'
             when lower(value) in {{ numbers.MISSING }} then 'missing'
             when lower(value) in {{ numbers.PLACEHOLDERS }} then 'placeholder'
             {% for position, format in formats.items() %}
@@ -48,7 +50,6 @@ shapes as (
             else 'word'
         end as shape
     from distinct_cells
-    where value is not null
 ),
 
 readings as (
@@ -103,6 +104,7 @@ forms as (
             else coalesce(by_point, by_comma)
         end as plain,
         shape,
+        is_spaced,
         coalesce(moment, day_first, month_first) as moment
     from readings
 )
@@ -118,6 +120,7 @@ select
     bool_or(shape = 'number_like' and not regexp_full_match(value, '-?\d+,\d+')) or form = 'comma_or_group' as is_dressed,
     coalesce(bool_or(shape = 'zoned' or moment != moment::date), false) as has_clock,
     bool_or(shape = 'date_like' and not regexp_matches(value, '\d{4}')) as has_short_year,
+    bool_or(is_spaced or shape in ('missing', 'placeholder', 'word')) as is_untidy,
     list(distinct regexp_extract(value, {{ numbers.CURRENCY | text }})) filter (where shape = 'number_like') as currencies,
     arg_min(value, (-cell_count, value)) as example
 from forms

@@ -5,11 +5,35 @@
 {% import "reading/numbers.sql" as numbers %}
 {% set used = conversions | selectattr("position", "ne", none) | list %}
 
+{% macro cleaned(cell, to) -%}
+{% if to.source_type in ("DOUBLE", "FLOAT") and not to.is_native %}
+{# A float holds whole numbers exactly only so far. Past that it is written as a spreadsheet would. #}
+case
+    when not isfinite({{ cell }}) then null
+    when {{ cell }} != trunc({{ cell }}) then {{ cell }}::varchar
+    when abs({{ cell }}) <= {{ 2 ** (53 if to.source_type == "DOUBLE" else 24) }} then {{ cell }}::bigint::varchar
+    else printf('%.15e', {{ cell }})
+end
+{% elif to.source_type in ("DOUBLE", "FLOAT") or to.is_native and to.family == "time" %}
+case when isfinite({{ cell }}) then {{ cell }} end
+{% elif to.source_type != "VARCHAR" %}
+{{ cell }}{{ "" if to.is_native else "::varchar" }}
+{% elif to.is_untidy or to.family == "text" and not to.is_id %}
+{{ cells.trimmed(cell) }}
+{% else %}
+{{ cell }}
+{% endif %}
+{%- endmacro %}
+
+{% macro is_scientific(value) -%}
+regexp_full_match({{ value }}, '\s*(\d([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+)\s*')
+{%- endmacro %}
+
 {% macro typed(value, to) -%}
 {% if to.is_native and to.source_type == "TIMESTAMP WITH TIME ZONE" %}
-case when isfinite({{ value }}) then {{ dates.localised(value, zone) }} end
+{{ dates.localised(value, zone) }}
 {% elif to.is_native and to.family == "time" %}
-case when isfinite({{ value }}) then {{ value }}::timestamp end
+{{ value }}
 {% elif to.is_native and to.source_type == "FLOAT" %}
 {# By way of text, or 19.99 would become 19.989999771118164. #}
 try_cast({{ value }}::varchar as {{ to.type }})
@@ -17,106 +41,98 @@ try_cast({{ value }}::varchar as {{ to.type }})
 case when {{ value }} = trunc({{ value }}) then try_cast({{ value }} as bigint) end
 {% elif to.is_native %}
 try_cast({{ value }} as {{ to.type }})
+{% elif to.is_plain %}
+try_cast({{ value }} as {{ to.type }})
 {% elif to.family == "number" %}
 {{ numbers.number(value, to) }}
 {% elif to.family == "time" %}
 {{ dates.moment(value, to, zone) }}
 {% elif to.family == "boolean" %}
-case when lower({{ value }}) in ('yes', 'y', 'true', 't', '1') then true when lower({{ value }}) in ('no', 'n', 'false', 'f', '0', '-1') then false end
+case
+    when lower({{ value }}) in ('yes', 'y', 'true', 't', '1') then true
+    when lower({{ value }}) in ('no', 'n', 'false', 'f', '0', '-1') then false
+end
 {% elif to.is_id and not to.source_type.endswith(("INT", "INTEGER")) %}
 case
-    when contains({{ value }}, '.') or contains({{ value }}, ',') or contains({{ value }}, '+') or contains({{ value }}, '"') then case
-        when regexp_full_match({{ value }}, '\d([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+') then {{ value if to.has_exponent else "null" }}
-        else regexp_replace({{ value }}, '^(-?\d+)(?:\.0+|,00?)$|^="(.*)"$', '\1\2')
-    end
-    {% if to.is_customer %}
-    when {{ value }} not between '0' and ':' and lower({{ value }}) in {{ numbers.MISSING }} then null
+    when regexp_full_match({{ value }}, '[\w-]*\d[\w-]*') then {{ value }}
+    {% if not to.has_exponent %}
+    when {{ is_scientific(value) }} then null
     {% endif %}
-    else {{ value }}
+    {% if to.is_customer %}
+    when lower({{ cells.trimmed(value) }}) in {{ numbers.MISSING }} then null
+    {% endif %}
+    else nullif(regexp_replace({{ cells.trimmed(value) }}, '^(-?\d+)(?:\.0+|,00?)$|^="(.*)"$', '\1\2'), '')
 end
 {% else %}
 {{ value }}
 {% endif %}
 {%- endmacro %}
 
+{# Why a row may not be loaded as it is. Each is a condition, or nothing where it cannot arise. #}
 {% macro is_unreadable(to) -%}
 {% set value, result = "v" ~ to.position, "t" ~ to.position %}
 {% if to.doubt == "any" %}
 {{ value }} is not null
 {% elif to.doubt == "typed" %}
-regexp_full_match({{ value }}, {{ (numbers.LOOSE ~ "|" ~ dates.WHOLE) | text }})
-{% elif to.is_native and to.family == "time" or to.family == "text" and not to.is_id %}
-false
-{% else %}
-case
-    when {{ result }} is not null then
-        {{ result ~ " != " ~ result ~ "::date" if to.doubt == "clock" else "false" }}
-    when {{ value }} is null then false
-    {% if to.is_native %}
-    else true
-    {% else %}
-    else lower({{ value }}) not in {{ numbers.MISSING }}
-        {% if to.drops_placeholders %}and lower({{ value }}) not in {{ numbers.PLACEHOLDERS }}{% endif %}
-        {% if to.drops_words %}and regexp_matches({{ value }}, '\d'){% endif %}
-    {% endif %}
+case when {{ value }} not between 'A' and '{' then regexp_full_match({{ value }}, {{ (numbers.LOOSE ~ "|" ~ dates.STARTS) | text }}) end
+{% elif to.is_native and to.source_type != to.type and to.family == "number" %}
+{{ result }} is null and {{ value }} is not null
+{% elif to.is_plain and to.type == "DOUBLE" %}
+case when {{ value }} is not null then {{ result }} is null or not isfinite({{ result }})
+    or not regexp_full_match({{ value }}, '-?((0|[1-9]\d{0,17})|(\d+\.\d*|\.\d+|\d+[eE][-+]?\d+)([eE][-+]?\d+)?)')
 end
+{% elif to.is_plain %}
+{# A cast takes more than it should. Writing the number back is the quickest proof that it was right. #}
+case
+    when {{ result }}::varchar is distinct from {{ value }}
+    then {{ result }} is null or not regexp_full_match({{ value }}, {{ numbers.exact_pattern(to, to.scale) }})
+end
+{% elif to.is_id and not to.has_exponent %}
+case when {{ result }} is null then {{ is_scientific(value) }} end
+{% elif not to.is_native and to.family != "text" %}
+{% if to.doubt == "clock" %}{{ result }} != {{ result }}::date or {% endif %}
+{% if to.is_untidy %}
+case when {{ result }} is null and {{ value }} is not null then
+    lower({{ value }}) not in {{ numbers.MISSING }}
+    {% if to.drops_placeholders %}and lower({{ value }}) not in {{ numbers.PLACEHOLDERS }}{% endif %}
+    {% if to.drops_words %}and regexp_matches({{ value }}, '\d'){% endif %}
+end
+{% else %}
+{{ result }} is null and {{ value }} is not null
+{% endif %}
 {% endif %}
 {%- endmacro %}
 
+{% set faults = [] %}
+{% for to in used %}
+{% set _ = faults.append((is_unreadable(to) | trim, to.position)) %}
+{% set _ = faults.append(("t" ~ to.position ~ " is null" if to.is_required else "", to.position ~ ":blank")) %}
+{% endfor %}
+{% set faults = faults | selectattr(0) | list %}
+
 with cleaned as (
-    select
-        *,
-        {% for to in used %}
-        {% set cell = "c" ~ to.position %}
-        {% if to.source_type in ("DOUBLE", "FLOAT") and not to.is_native %}
-        {# A float holds whole numbers exactly only so far. Past that it is written as a spreadsheet would. #}
-        case
-            when not isfinite({{ cell }}) then null
-            when {{ cell }} != trunc({{ cell }}) then {{ cell }}::varchar
-            when abs({{ cell }}) <= {{ 2 ** (53 if to.source_type == "DOUBLE" else 24) }} then {{ cell }}::bigint::varchar
-            else printf('%.15e', {{ cell }})
-        end
-        {% elif to.source_type in ("DOUBLE", "FLOAT") %}
-        case when isfinite({{ cell }}) then {{ cell }} end
-        {% elif to.is_native %}
-        {{ cell }}
-        {% elif to.source_type == "VARCHAR" %}
-        {{ cells.trimmed(cell) }}
-        {% else %}
-        {{ cell }}::varchar
-        {% endif %}
-        as v{{ to.position }},
-        {% endfor %}
-    from {{ relation }}
+    select *, {% for to in used %}{{ cleaned("c" ~ to.position, to) | trim }} as v{{ to.position }}, {% endfor +%}
+    from ({{ relation }})
 ),
 
 converted as (
-    select *, {% for to in used %}{{ typed("v" ~ to.position, to) }} as t{{ to.position }}, {% endfor %}
-
+    select *, {% for to in used %}{{ typed("v" ~ to.position, to) | trim }} as t{{ to.position }}, {% endfor +%}
     from cleaned
 ),
 
 judged as (
     select
         *,
-        {% for to in used %}
-        coalesce({{ is_unreadable(to) }}, false) as u{{ to.position }},
-        {% endfor %}
         case
-            when coalesce({% for to in used %}v{{ to.position }}::varchar, {% endfor %} null) is null then ''
+            when case
+                when {% for to in used %}{{ ("t" if to.is_id else "v") ~ to.position }} is null and {% endfor %}true
+                then {% for to in used if to.is_id %}coalesce(trim(v{{ to.position }}), '') = '' and {% endfor %}true
+            end then ''
             when {{ cells.repeats_header(extract) }} then ''
-            when true in ({% for to in used %}u{{ to.position }}, {% if to.is_required %}t{{ to.position }} is null, {% endif %}{% endfor %} false)
-            then concat_ws(
-                ' ',
-                {% for to in used %}
-                case
-                    when u{{ to.position }} then '{{ to.position }}'
-                    {% if to.is_required %}when t{{ to.position }} is null then '{{ to.position }}:blank'{% endif %}
-
-                end,
-                {% endfor %}
-                null
-            )
+            {% if faults %}
+            when {% for condition, _ in faults %}({{ condition }}) or {% endfor %}false
+                then concat_ws(' ', {% for condition, name in faults %}if({{ condition }}, '{{ name }}', null), {% endfor %}null)
+            {% endif %}
         end as _faults
     from converted
 )
@@ -125,7 +141,8 @@ select
     {% for to in conversions %}
     {{ "null" if to.position is none else "t" ~ to.position }}::{{ to.type }} as c{{ loop.index0 }},
     {% endfor %}
-    {{ "_line" if extract.has_lines else "null::bigint" }} as _line,
+    _line,
+    _load_id,
     _faults,
     case when _faults != '' then to_json([{% for to in used %}v{{ to.position }}::varchar, {% endfor %}])::varchar end as _text
 from judged

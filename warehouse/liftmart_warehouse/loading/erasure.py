@@ -28,6 +28,18 @@ def normal_id(text: str) -> str:
     return re.sub(r"^(-?\d+)\.0+$", r"\1", text.strip())
 
 
+def row_identity(history: SourceHistory) -> str:
+    """SQL for whom a stored row is about: its customer's id or, where there is none, a digest of the whole row."""
+    keys = [known.key for known in history.fields]
+    if history.customer_key in keys:
+        return f"c{keys.index(history.customer_key)}"
+    cells = [
+        f"coalesce(c{keys.index(known.key)}{'::double' if known.column.is_number else ''}::varchar, '')"
+        for known in sorted(history.fields, key=lambda known: known.key)
+    ]
+    return f"md5(concat_ws('|', {', '.join(cells)}))"
+
+
 class Erased:
     """The customers who must not be kept, known only by salted hashes."""
 
@@ -45,10 +57,9 @@ class Erased:
 
     def remove(self, reader: Input, history: SourceHistory, entry: Entry) -> Entry:
         """The entry without these customers. It is the same object if it holds none of them."""
-        keys = [known.key for known in history.fields]
-        if not self._hashes or entry.rows is None or history.customer_key not in keys:
+        if not self._hashes or entry.rows is None:
             return entry
-        cell = f"c{keys.index(history.customer_key)}"
+        cell = row_identity(history)
         rows = stored_rows([entry.rows])
         ids = f"select id from (select distinct {cell} as id from {rows}) where sha256(getvariable('salt') || id) in (from history.erased)"
         erased = reader.db.execute(f"select count(*) from {rows} where {cell} in ({ids})").fetchall()[0][0]

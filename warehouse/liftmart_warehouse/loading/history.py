@@ -99,23 +99,17 @@ def rows_path(layout: Layout, source: str, load_id: int) -> Path:
 
 
 def witness_to_json(witness: Witness) -> str:
-    blank = vars(Evidence())
-    evidence = [
-        {
-            name: value
-            for name, value in vars(witness.evidence[position]).items()
-            if name != "examples" and value != blank[name]
-        }
-        for position in range(len(witness.headers))
-    ]
-    return json.dumps([witness.headers, evidence, sorted(witness.plain_numbers), witness.is_comma_separated])
+    evidence = [witness.evidence[position].without_values() for position in range(len(witness.headers))]
+    marks = [sorted(witness.plain_numbers), witness.is_comma_separated, witness.is_untidy]
+    return json.dumps([witness.headers, evidence, *marks])
 
 
 def witness_from_json(load: Load, blank_witness: Callable[[str, tuple[str, ...]], Witness]) -> Witness:
-    headers, evidence, plain_numbers, is_comma_separated = json.loads(load.witness)
+    headers, evidence, plain_numbers, is_comma_separated, is_untidy = json.loads(load.witness)
     witness = blank_witness(load.file, tuple(headers))
     witness.evidence = {position: Evidence(**found) for position, found in enumerate(evidence)}
     witness.plain_numbers, witness.is_comma_separated = frozenset(plain_numbers), is_comma_separated
+    witness.is_untidy = is_untidy
     return witness
 
 
@@ -216,7 +210,13 @@ def expose(db: Database, layout: Layout, history: SourceHistory) -> None:
     """Point `raw.<source>` at the active loads, and delete every other file of the source."""
     paths = [rows_path(layout, history.name, load.load_id) for load in history.active]
     db.execute(
-        render("loading/raw_view.sql", source=history.name, columns=history.columns, rows=stored_rows(paths))
+        render(
+            "loading/raw_view.sql",
+            source=history.name,
+            columns=history.columns,
+            rows=stored_rows(paths),
+            files=[load.file for load in history.active],
+        )
     )
     for orphan in set((layout.raw / history.name).iterdir()) - set(paths):
         orphan.unlink()

@@ -10,7 +10,7 @@ from liftmart_warehouse.loading import history as store
 from liftmart_warehouse.loading.arrivals import Arrival, Changes
 from liftmart_warehouse.loading.history import Entry, Load, SourceHistory
 from liftmart_warehouse.loading.overwriting import Rows, Succession
-from liftmart_warehouse.names import literal, match_key
+from liftmart_warehouse.names import match_key
 from liftmart_warehouse.project import Project
 from liftmart_warehouse.reading.batch import Batch, Part, check_headers
 from liftmart_warehouse.reading.columns import family_of, find_column, header_keys
@@ -86,7 +86,7 @@ class Update:
         return _Kept(load, file, witness, store.rows_path(self._layout, self._source.name, load.load_id))
 
     def _stand_by(self) -> None:
-        self._batch.bystanders = [] if self._has_new_settings else [kept.witness for kept in self._kept]
+        self._batch.hear([] if self._has_new_settings else [kept.witness for kept in self._kept])
 
     def _kept_where(self, is_wanted: Callable[[_Kept], bool]) -> list[_Kept]:
         taken = [kept for kept in self._kept if is_wanted(kept)]
@@ -101,8 +101,7 @@ class Update:
         self, load: Load, extract: Extract, witness: Witness | None = None, continues: int | None = None
     ) -> None:
         load = replace(load, load_id=next(self._load_ids))
-        constants = {"_load_id": f"{load.load_id}::integer", "_file": literal(load.file)}
-        part = self._batch.add(replace(self._reader, label=load.file), extract, constants, witness)
+        part = self._batch.add(replace(self._reader, label=load.file), extract, load.load_id, witness)
         self._pending.append(_Pending(load, part, continues))
 
     def _read(self, arrival: Arrival) -> None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from liftmart_warehouse.errors import ProjectError, closest
 from liftmart_warehouse.names import match_key
@@ -27,6 +27,7 @@ class Column:
         return family_of(self.type) == "time"
 
 
+@cache
 def family_of(sql_type: str) -> str:
     """`number`, `time`, `boolean` or `text`."""
     if (sql_type.endswith(("]", ")")) and not sql_type.startswith("DECIMAL")) or sql_type.endswith("]"):

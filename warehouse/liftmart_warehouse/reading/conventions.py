@@ -1,5 +1,6 @@
 """Decimal marks and date orders: taken from the nearest evidence that proves one, and never guessed."""
 
+import re
 from collections.abc import Iterable
 
 from liftmart_warehouse.errors import ProjectError
@@ -7,8 +8,8 @@ from liftmart_warehouse.reading.evidence import Evidence
 from liftmart_warehouse.reading.options import ReadOptions
 
 
-class AmbiguityError(ProjectError):
-    """More rows or more files may settle it."""
+class DoubtError(ProjectError):
+    """What the evidence leaves open or contradicts. If some of it is a guess, a full survey may settle it."""
 
 
 def proven_marks(evidence: Evidence) -> set[str]:
@@ -33,13 +34,22 @@ def order_of(date_format: str | None) -> set[str]:
     return {"dmy" if text.startswith("%d") else "mdy"}
 
 
+def check_date_formats(options: ReadOptions) -> None:
+    stated = options.date_format
+    for text in [stated] if isinstance(stated, str) else (stated or {}).values():
+        if "%" not in text or not re.fullmatch(r"([^%]|%-?[dmyHIMSj]|%[YbBhaApfgnzZ%])*", text):
+            raise options.error(
+                f'"{text}" is not a date format. Write one such as "%d/%m/%Y %H:%M".', "date_format"
+            )
+
+
 def nearest(witnesses: Iterable[set[str]]) -> str | None:
     """What the first witness with anything to say says, if it says one thing."""
     said = next((witness for witness in witnesses if witness), set())
     return next(iter(said)) if len(said) == 1 else None
 
 
-def ambiguous_number(options: ReadOptions, label: str, header: str, evidence: Evidence) -> AmbiguityError:
+def ambiguous_number(options: ReadOptions, label: str, header: str, evidence: Evidence) -> DoubtError:
     form, stock = (
         ("point_or_group", "1.234") if evidence.has("point_or_group") else ("comma_or_group", "1,234")
     )
@@ -48,10 +58,10 @@ def ambiguous_number(options: ReadOptions, label: str, header: str, evidence: Ev
         f"thousands from decimals. Say which is the decimal mark: {options.setting('decimal', '.')} or "
         f"{options.setting('decimal', ',')}."
     )
-    return AmbiguityError(str(error))
+    return DoubtError(str(error))
 
 
-def ambiguous_date(options: ReadOptions, label: str, header: str, evidence: Evidence) -> AmbiguityError:
+def ambiguous_date(options: ReadOptions, label: str, header: str, evidence: Evidence) -> DoubtError:
     example = evidence.examples.get("either_first", "01/02/2024")
     mark = next((mark for mark in "/.-" if mark in example), "/")
     year = "%y" if evidence.has_short_year else "%Y"
@@ -61,7 +71,7 @@ def ambiguous_date(options: ReadOptions, label: str, header: str, evidence: Evid
         f'{label} has ambiguous dates in "{header}": {example} can be read both ways, day first or month '
         f"first. Say which, with {day} or {month}."
     )
-    return AmbiguityError(str(error))
+    return DoubtError(str(error))
 
 
 def mixed_orders(options: ReadOptions, label: str, header: str) -> ProjectError:

@@ -24,6 +24,7 @@ class Conversion:
     is_required: bool = False
     doubt: str | None = None
     """What would disprove a guess, besides a value that cannot be read: `any` value, a `typed` one, a `clock`."""
+    is_untidy: bool = False
     drops_placeholders: bool = False
     drops_words: bool = False
 
@@ -55,6 +56,13 @@ class Conversion:
     def is_native(self) -> bool:
         return self.family != "text" and family_of(self.source_type) == self.family
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether every value is expected to be a number as a program writes it."""
+        is_special = self.is_untidy or self.is_dressed or self.is_padded
+        is_special |= self.has_exponent and self.type != "DOUBLE"
+        return self.family == "number" and self.mark == "." and not (self.is_native or is_special)
+
 
 def conversion_for(schema: Schema, field: Field, witness: Witness, extract: Extract) -> Conversion:
     position = witness.positions.get(field.key)
@@ -78,6 +86,7 @@ def conversion_for(schema: Schema, field: Field, witness: Witness, extract: Extr
     plain = replace(
         plain,
         drops_placeholders=evidence.has("placeholder") or plain.family == "boolean",
+        is_untidy=evidence.is_untidy or witness.is_untidy or plain.family == "boolean",
         drops_words=evidence.has("aside"),
     )
     if plain.family == "number":

@@ -11,12 +11,14 @@ from pathlib import Path
 from liftmart_warehouse.reading import grid, limits
 from liftmart_warehouse.reading.extract import Extract, Input, csv_relation
 from liftmart_warehouse.reading.mending import Shape, mend
-from liftmart_warehouse.reading.text import Text, open_text
+from liftmart_warehouse.reading.text import Text, first_bytes, open_text
 
 _DELIMITERS = "\t;|,"
 _NO_DELIMITER = "\x1f"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.I)
 _TAIL_BYTES = 1 << 14
+_SMALL_BYTES = 1 << 21
+"""Below this, checking every line costs less than a pass that DuckDB may give up on."""
 
 
 @dataclass(frozen=True)
@@ -32,30 +34,50 @@ class _Head:
 def open_delimited(source: Input, path: Path) -> Extract:
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
     text = open_text(source, path)
-    head = _read_head(source, text)
-    index = grid.find_header(source, head.rows, head.starts)
-    body = head.rows[index + 1 :]
-    header = head.rows[index]
-    width = max(grid.extent(row) for row in [header, *body] if len(row) <= len(header))
+    head, index = _find_head(source, text)
+    header, body = head.rows[index], head.rows[index + 1 :]
+    width = grid.extent(header)
+    if width < len(header):
+        width = max(grid.extent(row) for row in [header, *body] if len(row) <= len(header))
     source.check_width(width)
     first_line = head.ends[index] + 1
-    footer = _footer(text, head.delimiter, width, text.line_count - first_line + 1)
+    tail = _last_rows(text, head.delimiter, min(grid.FOOT_ROWS, text.line_count - first_line + 1))
+    footer = tail[len(tail) - grid.footer_length(tail, width) :]
     last_line = text.line_count - len(footer)
     if last_line < first_line:
         raise source.has_no_rows()
     shape = Shape(grid.clean_headers(header[:width]), len(header), head.delimiter, first_line, last_line)
-    notes = grid.footer_notes(source, footer, last_line + 1)
+
+    def described(extract: Extract) -> Extract:
+        return replace(
+            extract,
+            is_comma_separated=head.delimiter == ",",
+            possible_total=grid.possible_total(tail[: len(tail) - len(footer)], last_line),
+            notes=grid.footer_notes(source, footer, last_line + 1),
+        )
 
     def mended() -> Extract:
-        extract = mend(source, text, shape)
-        return replace(extract, notes=notes, is_comma_separated=head.delimiter == ",")
+        return described(mend(source, text, shape))
 
-    is_regular = head.ends == list(range(1, len(head.rows) + 1)) and all(len(row) == width for row in body)
-    if footer or first_line != 2 or not is_regular or len(header) != width:
+    is_regular = head.ends[-1] == len(head.rows) and all(len(row) == width for row in head.rows)
+    if text.path.stat().st_size < _SMALL_BYTES or footer or first_line != 2 or not is_regular:
         return mended()
-    relation = csv_relation(text.path, width, head.delimiter, has_header=True)
-    extract = Extract(shape.headers, ("VARCHAR",) * width, relation, last_line - 1, first_line, mend=mended)
-    return replace(extract, is_comma_separated=head.delimiter == ",")
+    relation = csv_relation(text.path, width, head.delimiter)
+    return described(
+        Extract(shape.headers, ("VARCHAR",) * width, relation, last_line - 1, first_line, mend=mended)
+    )
+
+
+def _find_head(source: Input, text: Text) -> tuple[_Head, int]:
+    """The first rows, and which is the header. Files that open with the same header are looked into once."""
+    opening, line_end, _ = first_bytes(text.path, _TAIL_BYTES).partition(b"\n")
+    if opening in source.seen_heads:
+        return source.seen_heads[opening], 0
+    head = _read_head(source, text)
+    index = grid.find_header(source, head.rows, head.starts)
+    if line_end and head.ends[index] == 1 and grid.extent(head.rows[0]) == len(head.rows[0]) > 1:
+        source.seen_heads[opening] = head
+    return head, index
 
 
 def _read_head(source: Input, text: Text) -> _Head:
@@ -77,7 +99,7 @@ def _read_head(source: Input, text: Text) -> _Head:
     best = max(heads, key=_consistency, default=None)
     if best is None or not (delimiter or _consistency(best)[0] >= 0.3):
         best = _parse(lines, _NO_DELIMITER, count)
-    if not best.rows:
+    if not all(head.rows for head in [best, *heads]):
         raise source.is_empty()
     return best
 
@@ -114,13 +136,13 @@ def _consistency(head: _Head) -> tuple[float, bool, int]:
     return share, not has_quotes, width
 
 
-def _footer(text: Text, delimiter: str, width: int, body_lines: int) -> list[list[str]]:
+def _last_rows(text: Text, delimiter: str, count: int) -> list[list[str]]:
     with text.path.open("rb") as file:
         start = file.seek(max(0, file.seek(0, io.SEEK_END) - _TAIL_BYTES))
         lines = file.read().decode(errors="replace").rstrip("\r\n").split("\n")[1 if start else 0 :]
     rows: list[list[str]] = []
-    for line in reversed(lines[-min(grid.FOOT_ROWS, body_lines) :] if body_lines > 0 else []):
+    for line in islice(reversed(lines), max(0, count)):
         if line.count('"') % 2:
             break
         rows.insert(0, next(csv.reader([line.replace("\r", "")], delimiter=delimiter), []))
-    return rows[len(rows) - grid.footer_length(rows, width) :]
+    return rows

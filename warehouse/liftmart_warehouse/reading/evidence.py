@@ -4,7 +4,8 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
 from liftmart_warehouse.reading.columns import family_of
@@ -19,6 +20,7 @@ TIMES = ("iso", "zoned", "stated", "counted", *WRITTEN_TIMES)
 NUMBERS_OR_TIMES = ("compact", "serial")
 NO_VALUES = ("missing", "placeholder", "aside")
 
+_FIRM_VALUES = 20
 _TOLERATED_SHARE = 0.1
 """Of values that are no number or date, in a column that is still taken for one."""
 
@@ -33,6 +35,8 @@ class Evidence:
     is_dressed: bool = False
     has_clock: bool = False
     has_short_year: bool = False
+    is_untidy: bool = False
+    """Whether a value has spaces around it, or is a word, so that each needs a closer look."""
     currencies: tuple[str, ...] = ()
     is_sure: bool = True
     """False for a guess from some rows or another file, which typing the whole column then tests."""
@@ -40,16 +44,16 @@ class Evidence:
     """For messages. Never stored, and empty for a personal column."""
 
     def count(self, *forms: str) -> int:
-        return sum(self.counts.get(form, 0) for form in forms)
+        return sum(count for form, count in self.counts.items() if form in forms)
 
     def has(self, *forms: str) -> bool:
-        return any(form in self.counts for form in forms)
+        return not self.counts.keys().isdisjoint(forms)
 
-    @property
+    @cached_property
     def value_count(self) -> int:
         return sum(self.counts.values()) - self.count(*NO_VALUES)
 
-    @property
+    @cached_property
     def typed_count(self) -> int:
         return self.count(*NUMBERS, *TIMES, *NUMBERS_OR_TIMES)
 
@@ -60,6 +64,15 @@ class Evidence:
             return not self.has("padded")
         is_mixed = self.has(*NUMBERS) and self.has(*TIMES)
         return not is_mixed and not self.has("word", "odd", "band", "padded", "placeholder", "aside")
+
+    def without_values(self) -> dict[str, Any]:
+        """The fields that may be stored, leaving out those at their defaults."""
+        stored = (known for known in fields(self) if known.compare)
+        return {f.name: getattr(self, f.name) for f in stored if getattr(self, f.name) != f.default}
+
+    def is_firm_text(self, intent: Intent) -> bool:
+        """Whether this file settles the column as text, however many numbers other files hold."""
+        return self.value_count >= _FIRM_VALUES and self.family(intent) == "text"
 
     def for_cells(self, value_count: int) -> "Evidence":
         """A guess that held, with the true number of values behind it."""
@@ -102,6 +115,7 @@ def pooled(evidence: Iterable[Evidence]) -> Evidence:
         is_dressed=any(part.is_dressed for part in parts),
         has_clock=any(part.has_clock for part in parts),
         has_short_year=any(part.has_short_year for part in parts),
+        is_untidy=any(part.is_untidy for part in parts),
         currencies=tuple(sorted({sign for part in parts for sign in part.currencies})),
         examples={form: example for part in parts for form, example in part.examples.items()},
     )
@@ -173,36 +187,13 @@ def _survey(
 def _evidence(rows: list[list[Any]], intent: Intent) -> Evidence:
     typed = sum(count for form, count, *_ in rows if form in (*NUMBERS, *TIMES, *NUMBERS_OR_TIMES))
     parts = []
-    for (
-        form,
-        count,
-        distinct,
-        digits,
-        scale,
-        has_fraction,
-        is_dressed,
-        has_clock,
-        is_short,
-        signs,
-        example,
-    ) in rows:
+    for form, count, distinct, *measures, signs, example in rows:
         is_aside = form == "word" and distinct <= 2 and max(3, typed / 100) <= count <= typed
         if is_aside and not (intent.is_code or intent.is_personal or intent.family == "time"):
             form = "aside"
+        part = Evidence({} if form == "blank" else {form: count}, *measures)
         currencies = tuple(sign for sign in signs or () if sign and form in NUMBERS)
-        examples = {} if intent.is_personal else {form: example}
         parts.append(
-            Evidence(
-                {form: count},
-                digits,
-                scale,
-                has_fraction,
-                is_dressed,
-                has_clock,
-                is_short,
-                currencies,
-                True,
-                examples,
-            )
+            replace(part, currencies=currencies, examples={} if intent.is_personal else {form: example})
         )
     return pooled(parts)

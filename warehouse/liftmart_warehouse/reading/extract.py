@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from liftmart_warehouse.database import Database
 from liftmart_warehouse.errors import ProjectError
@@ -47,6 +48,8 @@ class Extract:
     is_comma_separated: bool = False
     is_sparse: bool = False
     """Whether a column that no row fills is simply absent, as in JSON."""
+    possible_total: int | None = None
+    """The last line, if only its sums can tell whether it is a totals row."""
     rejects: list[Reject] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     mend: Callable[[], "Extract"] | None = None
@@ -62,6 +65,8 @@ class Input:
     """What messages call the file."""
     options: ReadOptions
     scratch: Path
+    seen_heads: dict[bytes, Any] = field(default_factory=dict, repr=False)
+    """What was found out about files that began with the same line, for the next of them."""
 
     def error(self, problem: str, key: str | None = None) -> ProjectError:
         return self.options.error(f"{self.label} {problem}", key)
@@ -84,7 +89,7 @@ class Input:
         (column, reason), _ = Counter((reject.column, reject.reason) for reject in rejects).most_common(1)[0]
         line = min(reject.line for reject in rejects if (reject.column, reject.reason) == (column, reason))
         if column is None:
-            cause, remedy = reason, f"check {options.setting('delimiter', ';')} and the header's row"
+            cause, remedy = reason, "check its delimiter and its header"
         elif reason == BLANK:
             cause, remedy = f'"{column}" is blank', "name another column"
         elif reason == NOT_A_DATE:
@@ -94,7 +99,7 @@ class Input:
             cause, remedy = f'in "{column}", {reason}', f"set {options.type_setting(column, 'text')}"
         share = math.ceil(100 * count / row_count) / 100
         raise self.error(
-            f"has {count:,} rows of {row_count:,} that cannot be read, which is more than "
+            f"has {count:,} of {row_count:,} rows that cannot be read, which is more than "
             f"{100 * options.max_rejected_share:g}%. The commonest cause, first on line {line}: {cause}. "
             f"Correct the file, {remedy}, or reject those rows with "
             f"{options.setting('max_rejected_share', share)}."
@@ -112,13 +117,14 @@ def path_literal(path: Path) -> str:
     return literal(glob.escape(str(path)))
 
 
-def csv_relation(path: Path, width: int, delimiter: str = ",", has_header: bool = False) -> str:
+def csv_relation(path: Path, width: int, delimiter: str, line_end: str | None = None) -> str:
+    """A user's file, with its header, or else a file of bare rows that we wrote with this `line_end`."""
     return render(
         "reading/csv_cells.sql",
         path=path_literal(path),
         width=width,
         delimiter=delimiter,
-        has_header=has_header,
+        line_end=line_end,
         line_bytes=2 * limits.LINE_BYTES,
     )
 
@@ -134,4 +140,4 @@ def spool(source: Input, headers: Sequence[str], batches: Iterable[Sequence[Sequ
             writer.writerows(batch)
             row_count += len(batch)
     width = len(headers)
-    return Extract(tuple(headers), ("VARCHAR",) * width, csv_relation(path, width), row_count)
+    return Extract(tuple(headers), ("VARCHAR",) * width, csv_relation(path, width, ",", r"\r\n"), row_count)

@@ -115,6 +115,15 @@ def is_total(row: Row) -> bool:
     return len(labels) == 1 and len(labels[0]) < 60 and bool(_TOTAL.fullmatch(labels[0]))
 
 
+def possible_total(rows: Sequence[Row], last_line: int) -> int | None:
+    """The line of the last row if it has numbers and no label, as when sums are typed below a table."""
+    for distance, row in enumerate(reversed(rows)):
+        if filled(row):
+            is_bare = not row[0].strip() and all(_kind(cell) in ("number", "") for cell in row)
+            return last_line - distance if is_bare else None
+    return None
+
+
 def footer_length(rows: Sequence[Row], width: int) -> int:
     """How many of a table's last rows are totals, or remarks set apart from it by an empty row or a total."""
     length = 0

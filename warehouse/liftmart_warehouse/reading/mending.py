@@ -33,7 +33,7 @@ def mend(source: Input, text: Text, shape: Shape) -> Extract:
     return Extract(
         shape.headers,
         ("VARCHAR",) * width,
-        csv_relation(path, width, shape.delimiter),
+        csv_relation(path, width, shape.delimiter, r"\n"),
         row_count=shape.last_line - shape.first_line + 1,
         first_line=shape.first_line,
         rejects=mender.rejects,
@@ -54,8 +54,8 @@ class _Mender:
         self.writer = csv.writer(copy, delimiter=shape.delimiter, lineterminator="\n")
         self.null_row = (shape.delimiter * (self.width - 1) or '""') + "\n"
         mark = re.escape(shape.delimiter)
-        cell = rf'(?:[^"\n{mark}]++|"[^"\n]*+(?:""[^"\n]*+)*+"|)'
-        self.regular_lines = re.compile(rf"(?:(?=[^\n]){cell}(?:{mark}{cell}){{{self.width - 1}}}\n)*+")
+        cell = rf'(?:[^"\n{mark}]++|"[^"\n]*+(?:""[^"\n]*+)*"|)'
+        self.regular_lines = re.compile(rf"(?:(?=[^\n]){cell}(?:{mark}{cell}){{{self.width - 1}}}\n)*")
         self.content = bytes(set(range(256)) - set(f'{shape.delimiter}"\n'.encode()))
 
     def run(self) -> None:
@@ -73,9 +73,11 @@ class _Mender:
         line = 1
         for block in line_blocks(self.source, self.text):
             after = line + block.count("\n")
-            if line < self.shape.first_line or after > self.shape.last_line + 1:
-                start, stop = max(0, self.shape.first_line - line), max(0, self.shape.last_line + 1 - line)
-                block = "".join(f"{kept}\n" for kept in block.split("\n")[:-1][start:stop])
+            if (above := self.shape.first_line - line) > 0:
+                block = block.split("\n", above)[-1]
+            if (below := after - 1 - self.shape.last_line) > 0:
+                kept = ("\n" + block).rsplit("\n", below + 1)[0]
+                block = (kept + "\n")[1:]
             line = after
             if block:
                 yield block
@@ -132,12 +134,11 @@ class _Mender:
 
     def _split_loosely(self, line: str) -> list[str] | None:
         """The fields of a line in which quotes are followed by more text, as in `"Bob" Smith`."""
+        if line.count('"') % 2:
+            return None
         mark = re.escape(self.shape.delimiter)
-        cells = (
-            re.findall(rf'((?:"[^"]*+"|[^"{mark}])*+)(?:{mark}|\n)', line) if line.count('"') % 2 == 0 else []
-        )
-        bare = [cell.strip() for cell in cells]
-        return [c[1:-1].replace('""', '"') if c[:1] == c[-1:] == '"' else c for c in bare] or None
+        cells = [cell.strip() for cell in re.findall(rf'((?:"[^"]*+"|[^"\n{mark}])*)[\n{mark}]', line)]
+        return [cell[1:-1].replace('""', '"') if cell[:1] == cell[-1:] == '"' else cell for cell in cells]
 
     def _fits(self, row: list[str]) -> bool:
         return len(row) >= self.width and not "".join(row[self.width :]).strip()

@@ -42,7 +42,7 @@ class ReadOptions:
         """A setting, as the user would write it."""
         if self.section:
             return f"{key} = {value}" if isinstance(value, int | float) else f'{key} = "{value}"'
-        return f"--{key.replace('_', '-')} " + (str(value) if str(value).isalnum() else f'"{value}"')
+        return f"--{key.replace('_', '-')} " + (f'"{value}"' if isinstance(value, str) else str(value))
 
     def type_setting(self, header: str, kind: str) -> str:
         return f'types = {{ "{header}" = "{kind}" }}' if self.section else f'--type "{header}={kind}"'

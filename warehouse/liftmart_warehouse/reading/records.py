@@ -16,7 +16,7 @@ from liftmart_warehouse.reading.geojson import feature_records
 from liftmart_warehouse.reading.text import BLOCK_BYTES, Text, first_bytes, line_blocks, open_text
 from liftmart_warehouse.templates import render
 
-_STRING = re.compile(rb'"(?:[^"\\\n]++|\\.)*+"?')
+_STRING = re.compile(rb'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?')
 _ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b"[]{}\n"))
 _MANY_BRACKETS = re.compile(rb"[^\n]{%d}" % limits.JSON_DEPTH)
 
@@ -24,10 +24,9 @@ _MANY_BRACKETS = re.compile(rb"[^\n]{%d}" % limits.JSON_DEPTH)
 def open_json(source: Input, path: Path) -> Extract:
     start = first_bytes(path, BLOCK_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     first_line, _, rest = start.partition(b"\n")
-    is_one_a_line = first_line.rstrip().endswith(b"}") or rest.lstrip().startswith(b"{")
-    if start.startswith(b"[") or (
-        start.startswith(b"{") and (b'"FeatureCollection"' in first_line or not is_one_a_line)
-    ):
+    has_lines = rest.lstrip().startswith(b"{") or (bool(rest.strip()) and first_line.rstrip().endswith(b"}"))
+    is_named_lines = bool({".jsonl", ".ndjson"} & set(Path(source.label.lower()).suffixes))
+    if not is_named_lines and (start.startswith(b"[") or (start.startswith(b"{") and not has_lines)):
         return _open_document(source, path)
     text = open_text(source, path)
     if not text.line_count:
@@ -165,9 +164,13 @@ def _records(source: Input, document: Any) -> list[Any]:
         return document
     if document.get("type") == "FeatureCollection" and isinstance(document.get("features"), list):
         return feature_records(source, document)
-    lists = [value for value in document.values() if isinstance(value, list) and value]
-    if len(lists) != 1:
+    lists = [
+        value
+        for value in document.values()
+        if isinstance(value, list) and value and isinstance(value[0], dict)
+    ]
+    if len(lists) > 1:
         raise source.error(
             "is JSON with no single list of records. Save it as JSON Lines, one object a line."
         )
-    return lists[0]
+    return lists[0] if lists else [document]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from liftmart_warehouse.reading.conversions import Conversion
 from liftmart_warehouse.reading.extract import BLANK, NOT_A_DATE, Extract, Input, Reject
 from liftmart_warehouse.reading.stored import Stored, keep_rows, stored_rows
+from liftmart_warehouse.templates import render
 
 _SCIENTIFIC = "the id is in scientific notation"
 _REASONS = {
@@ -21,6 +22,19 @@ def faulty_positions(source: Input, stored: Stored) -> set[int]:
         return set()
     rows = source.db.execute(f"select distinct _faults from {stored_rows([stored.path])} where _faults != ''")
     return {int(fault) for (faults,) in rows.fetchall() for fault in faults.split() if fault.isdigit()}
+
+
+def drop_total(source: Input, extract: Extract, conversions: Sequence[Conversion], stored: Stored) -> Stored:
+    """Without the last row, if that sums the others."""
+    line = extract.possible_total
+    if line is None:
+        return stored
+    cells = [f"c{index}" for index, to in enumerate(conversions) if to.family == "number"]
+    query = render("reading/is_total.sql", rows=stored_rows([stored.path]), cells=cells, line=line)
+    if not source.db.execute(query).fetchall()[0][0]:
+        return stored
+    extract.notes.append(f"{source.label}: line {line} is a totals row, and was not loaded.")
+    return keep_rows(source, stored.path, f"_line != {line}")
 
 
 def set_rejects_aside(

@@ -1,6 +1,6 @@
 """Deciding a table's columns and types from the evidence of all its files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,8 +13,6 @@ from liftmart_warehouse.reading.options import ReadOptions
 
 _MONEY_SCALE = 6
 """More decimal places than this are a measurement or a float's noise."""
-_FIRM_VALUES = 20
-"""A file with this many values that are text settles the column as text, however many numbers follow."""
 
 
 @dataclass
@@ -27,6 +25,9 @@ class Witness:
     evidence: dict[int, Evidence] = field(default_factory=dict)
     plain_numbers: frozenset[int] = frozenset()
     is_comma_separated: bool = False
+
+    is_untidy: bool = False
+    """Whether one column of numbers has blanks or `NA` in it, which makes them likely in the others too."""
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -95,7 +96,7 @@ class Schema:
             return intent.family
         own = [(w, w.evidence[p], w.evidence[p].family(intent)) for w, p in self._cells[key]]
         family = evidence.family(intent) or before
-        if any(kind == "text" and cells.value_count >= _FIRM_VALUES for _, cells, kind in own):
+        if any(cells.is_firm_text(intent) for _, cells, _ in own):
             family = "text"
         is_code = intent.is_code or intent.is_personal or evidence.count("padded", "band")
         if before == "text" or (family == "text" and is_code):
@@ -110,10 +111,11 @@ class Schema:
     def _changed_type(self, witness: Witness, key: str, before: str, now: str) -> Exception:
         words = {"number": "numbers", "time": "dates", "text": "text", "boolean": "yes or no"}
         header = self._header(key)
-        return self._options.error(
+        error = self._options.error(
             f'the column "{header}" changed type: it held {words[before]} before, and holds {words[now]} in '
             f"{witness.label}. Correct the file, or accept both with {self._options.type_setting(header, 'text')}."
         )
+        return conventions.DoubtError(str(error))
 
     def _proofs(self, key: str, family: str) -> set[str]:
         if self._families[key] != family:
@@ -203,10 +205,6 @@ class Schema:
             return "DOUBLE"
         is_wide = evidence.digits + scale > 18 or before.startswith("DECIMAL(38")
         return f"DECIMAL({38 if is_wide else 18},{scale})"
-
-    @property
-    def evidence(self) -> Mapping[str, Evidence]:
-        return self._evidence
 
 
 def _own_marks(witness: Witness, position: int) -> set[str]:

@@ -24,12 +24,22 @@ class Stored:
 
 
 def store(source: Input, query: str) -> Stored:
-    path = source.scratch_file()
+    return _copy(source, query, "preserve_order true")[0]
+
+
+def store_by_load(source: Input, query: str) -> dict[int, Stored]:
+    """One file for each `_load_id`. Rows may change places, so each must hold its own `_line`."""
+    files = _copy(source, query, "partition_by _load_id, write_partition_columns true")
+    by_load = {int(file.bound("_load_id", "min") or 0): file for file in files}
+    return by_load if len(by_load) == len(files) else {}
+
+
+def _copy(source: Input, query: str, arrangement: str) -> list[Stored]:
     written = source.db.execute(
-        f"copy ({query}) to {literal(path)} (format parquet, return_stats, write_bloom_filter false, "
-        "preserve_order true)"
-    ).fetchall()[0]
-    return Stored(path, written[1], written[4])
+        f"copy ({query}) to {literal(source.scratch_file())} "
+        f"(format parquet, return_stats, write_bloom_filter false, dictionary_size_limit 8192, {arrangement})"
+    ).fetchall()
+    return [Stored(Path(path), row_count, statistics) for path, row_count, _, _, statistics, *_ in written]
 
 
 def stored_rows(paths: Iterable[Path]) -> str:

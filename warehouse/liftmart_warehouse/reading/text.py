@@ -17,6 +17,7 @@ from liftmart_warehouse.reading.extract import Input
 
 BLOCK_BYTES = 1 << 18
 _SAMPLE_BYTES = 1 << 16
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh9": bz2.open,
@@ -108,12 +109,13 @@ def _encoding_of(source: Input, path: Path) -> str:
 
     import charset_normalizer
 
-    match = charset_normalizer.from_bytes(
-        block, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    # Left to rank them by how natural the text looks, it takes a short UTF-8 file for Windows-1252.
+    matches = charset_normalizer.from_bytes(
+        block, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
+    )
+    if not matches:
         raise _is_not_text(source)
-    return match.encoding
+    return min((match.encoding for match in matches), key=_ENCODINGS.index)
 
 
 def _is_not_text(source: Input) -> Exception:

@@ -142,6 +142,7 @@ def _read_sheet(source: Input, sheet: calamine.CalamineSheet) -> Extract:
     extract = spool(source, grid.clean_headers(header), [body[:end]])
     extract.first_line = header_line + 1
     extract.plain_numbers = plain
+    extract.possible_total = grid.possible_total(body[:end], header_line + end)
     extract.notes = grid.footer_notes(source, body[end:], header_line + end + 1)
     return extract
 
