@@ -166,7 +166,8 @@ def test_sampling_and_an_oversampled_file_keep_the_true_rate(tmp_path):
 def test_the_formula_view_scores_as_liftgp_does(tmp_path):
     config = CONFIG.replace('["baseline", "logistic"]', '["liftgp"]\nvalidation = "holdout"')
     build(write_project(tmp_path, config, {"crm.csv": customers()}))
-    gap = "select count(*), max(abs(a.score - b.score)) from marts.scores a join marts.liftgp_scores_churn b using (customer_id)"
+    gap = "select count(*), max(abs(a.score - b.score)) from marts.scores a"
+    gap += " join marts.liftgp_scores_churn b using (customer_id)"
     assert rows(tmp_path, gap) == [(600, pytest.approx(0, abs=1e-9))]
     assert ("calls",) in rows(tmp_path, "select variable from evaluation.liftgp_variables")
     assert rows(tmp_path, "select count(liftgp_1) from marts.synthetic_churn") == [(600,)]

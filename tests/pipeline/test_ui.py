@@ -12,6 +12,7 @@ import dagster as dg
 
 from liftmart.orchestration.instance import open_instance
 from liftmart_warehouse.layout import Layout
+from tests.browser import browser, tab  # noqa: F401
 from tests.projects import command, rows, write_project
 
 CONFIG = '[sources.crm]\nrole = "customers"\norigin = "front_office"\npath = "crm*.csv"\ncustomer = "Id"\n'
@@ -61,7 +62,8 @@ def test_a_taken_port_is_named(tmp_path):
     assert f"Port {port} is taken" in done.stderr
 
 
-def test_the_ui_shows_the_graph_and_the_command_s_run_and_launches_another(tmp_path, page):
+def test_the_ui_shows_the_graph_and_the_command_s_run_and_launches_another(tmp_path, tab):  # noqa: F811
+    page = tab.page
     assert command("run", "-p", write_project(tmp_path, CONFIG, FILES)).returncode == 0
     [first] = successes(tmp_path)
     write_project(tmp_path, CONFIG, {"crm_2.csv": "Id,Plan\nc,tin\n"})

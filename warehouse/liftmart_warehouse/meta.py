@@ -39,7 +39,6 @@ def meta_tables(config: Config, tables: Sequence[Table]) -> Iterator[Table]:
     """In the graph, these follow the tables that nothing else reads."""
     loaded = frozenset(f"raw.{name}" for name in config.sources)
     last = frozenset({table.name for table in tables}.difference(*(table.needs for table in tables)))
-    facts = {"config": config, "version": VERSION, "format_version": FORMAT_VERSION}
     for name, reads in {
         "loads": loaded,
         "rejects": loaded,
@@ -51,6 +50,8 @@ def meta_tables(config: Config, tables: Sequence[Table]) -> Iterator[Table]:
         "tables": frozenset(["meta.lineage"]),
         "columns": frozenset(["meta.tables"]),
     }.items():
-        table = sql_table(f"meta.{name}", is_closing=True, **facts)
+        table = sql_table(
+            f"meta.{name}", is_closing=True, config=config, version=VERSION, format_version=FORMAT_VERSION
+        )
         table.reads = reads
         yield PlanTable(**vars(table)) if name == "lineage" else table

@@ -30,7 +30,7 @@ class Scores(SqlTable):
 
 
 def scores_table(config: Config) -> Scores:
-    table = Scores(**vars(sql_table("marts.scores")) | {"checks": (sql_check("scores_are_finite"),)})
+    table = Scores(**vars(sql_table("marts.scores", checks=[sql_check("scores_are_finite")])))
     table.reads = frozenset(
         f"{stem}{name}" for name in config.targets for stem in ("models.", "marts.candidates_")
     )

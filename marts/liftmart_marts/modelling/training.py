@@ -65,7 +65,11 @@ class Model(Table):
 
     def details(self, build: Build) -> Mapping[str, object]:
         card = stored_card(build, self.target) or {}
-        return {key: card[key] for key in ("champion", "model_id", "row_count")} | card["figures"]
+        return {**{key: card[key] for key in ("champion", "model_id", "row_count")}, **card["figures"]}
+
+    def held_out(self, build: Build) -> "pd.DataFrame":
+        """The champion's predictions on rows that it did not learn from."""
+        return _champion_rows(stored_model(build, self.target).trained)
 
 
 def model_table(target: Target) -> Model:
@@ -209,13 +213,16 @@ def _train(build: Build, target: Target, data: "TrainingSet") -> Fitted:
     return Fitted(trained, evolver.fit(data.features, data.label, data.weight, data.customer_id))
 
 
+def _champion_rows(trained: "Trained") -> "pd.DataFrame":
+    return trained.predictions[trained.predictions["model"] == trained.champion_name]
+
+
 def _card(
     model_id: str, fingerprint: str, target: Target, data: "TrainingSet", trained: "Trained"
 ) -> dict[str, object]:
     from liftmart_analytics.evaluation import evaluate
 
-    own = trained.predictions[trained.predictions["model"] == trained.champion_name]
-    summary = evaluate(own, is_binary=data.is_binary, seed=target.seed).summary.iloc[0]
+    summary = evaluate(_champion_rows(trained), is_binary=data.is_binary, seed=target.seed).summary.iloc[0]
     return {
         "model_id": model_id,
         "champion": trained.champion_name,

@@ -149,7 +149,7 @@ def _check_settings(catalog: Catalog, config: Config, target: Target, found: lis
     fields = [field for source in config.sources.values() for field in staged_fields(catalog, config, source)]
     known = [name for candidate in found for name in (candidate.name, candidate.header) if name]
     for typed in target.exclude:
-        if not any(column.answers_to(typed) for column in (*found, *fields)):
+        if not any(c.answers_to(typed) for c in found) and not any(f.answers_to(typed) for f in fields):
             raise ProjectError(
                 f'{target.where}.exclude: there is no column "{typed}". {closest(typed, known)}'
             )

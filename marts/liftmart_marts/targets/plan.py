@@ -8,6 +8,7 @@ from liftmart_marts.targets.screen import screen_table, used_features
 from liftmart_warehouse.building import Catalog, Plan, Table, sql_check, sql_table
 from liftmart_warehouse.config import Config, Target
 from liftmart_warehouse.errors import ProjectError
+from liftmart_warehouse.names import literal
 from liftmart_warehouse.star.links import describe_customers
 
 
@@ -19,7 +20,7 @@ def target_tables(config: Config, target: Target) -> Iterator[Table]:
     own = feature_tables(target)
     key = KEYS[: 1 + target.is_dated]
     yield labels_table(config, target)
-    yield sql_table(
+    allowed = sql_table(
         f"marts.candidates_{target.name}",
         "marts/candidates.sql",
         candidate_values,
@@ -32,13 +33,19 @@ def target_tables(config: Config, target: Target) -> Iterator[Table]:
             for table in own
         ],
     )
+    if target.is_dated:
+        allowed.counted_from = f"marts.population where target = {literal(target.name)}"
+    yield allowed
     yield screen_table(config, target)
-    yield sql_table(
+    training = sql_table(
         f"marts.training_{target.name}",
         "marts/training.sql",
         lambda catalog: {"features": used_features(catalog, target)},
         target=target,
     )
+    # Labels are grouped by the key, so an equal count proves the key too, without grouping the view again.
+    training.checks = (sql_check("every_label_is_kept_once", target=target),)
+    yield training
 
 
 def check_feature_lineage(config: Config, plan: Plan) -> None:

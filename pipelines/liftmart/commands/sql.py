@@ -1,5 +1,6 @@
 """`liftmart sql`."""
 
+import sys
 from pathlib import Path
 
 import click
@@ -16,6 +17,6 @@ def command(query: str, folder: Path, output_format: str) -> None:
     from liftmart.printing import print_rows
     from liftmart_warehouse.published import query_published
 
-    text = click.get_text_stream("stdin").read() if query == "-" else query
+    text = sys.stdin.read() if query == "-" else query
     with query_published(folder, text) as (columns, rows):
         print_rows(columns, rows, output_format)

@@ -1,11 +1,14 @@
 """What Dagster is told about each table that a run finishes."""
 
+import base64
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import dagster as dg
 
+from liftmart_marts.modelling.training import Model
+from liftmart_marts.targets.labels import is_binary
 from liftmart_warehouse.building import Built, CheckResult, SqlTable
 
 _VERSION_TAG = "dagster/data_version"
@@ -60,9 +63,21 @@ def _metadata(built: Built) -> dict[str, Any]:
     if isinstance(table, SqlTable):
         # Indented, since a fence could be closed by a name in the query.
         metadata["sql"] = dg.MetadataValue.md("\n".join(f"    {line}" for line in built.recipe.splitlines()))
+    if isinstance(table, Model):
+        metadata |= _charts(built, table)
     if record.notes:
         metadata["notes"] = dg.MetadataValue.text("\n".join(note.text for note in record.notes))
     return metadata
+
+
+def _charts(built: Built, model: Model) -> dict[str, Any]:
+    from liftmart_marts.report.thumbnails import model_charts
+
+    charts = model_charts(model.held_out(built.build), is_binary(built.build.catalog, model.target))
+    return {
+        title: dg.MetadataValue.md(f"![{title}](data:image/png;base64,{base64.b64encode(png).decode()})")
+        for title, png in charts.items()
+    }
 
 
 def _check_result(key: dg.AssetKey, result: CheckResult) -> dg.AssetCheckResult:

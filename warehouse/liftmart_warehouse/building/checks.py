@@ -60,7 +60,9 @@ def run_check(build: Build, table: str, check: Check) -> CheckResult:
     """A check that has already run on these very rows keeps its result."""
     sql = check.query(build.catalog)
     inputs = digest(
-        sql, check.is_blocking, [build.version(name) for name in sorted(check.reads) if name in build.records]
+        sql,
+        check.is_blocking,
+        [build.version(name) for name in sorted({table, *check.reads}) if name in build.records],
     )
     for *identity, failing_count, examples in build.catalog.rows(_EARLIER_RESULTS):
         if identity == [table, check.name, inputs]:

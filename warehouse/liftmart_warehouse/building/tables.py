@@ -34,10 +34,12 @@ class Table(ABC):
     is_relation: bool = True
     """False for a model, the report and the published file."""
     is_view: bool = False
+    counted_from: str | None = None
+    """For a view of wide joins: a cheaper FROM clause with as many rows."""
     column_descriptions: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.key:
+        if self.key and not any(check.name == "key_is_unique" for check in self.checks):
             self.checks = (sql_check("key_is_unique", table=self.name, key=self.key), *self.checks)
 
     @property

@@ -10,5 +10,5 @@ class Schedule(Section):
     retrain: str | None = None
     timezone: TimeZone | None = None
     watch: bool = True
-    settle_seconds: int = Field(30, ge=1)
-    webhook: str | None = Field(None, pattern=r"^(https?://|\$\{)", repr=False)
+    settle_seconds: int = Field(default=30, ge=1)
+    webhook: str | None = Field(default=None, pattern=r"^(https?://|\$\{)", repr=False)

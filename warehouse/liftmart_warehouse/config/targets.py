@@ -30,9 +30,9 @@ _KIND_KEYS = {key for keys in (*_REQUIRED.values(), *_OPTIONAL.values()) for key
 
 class Validation(Section):
     scheme: Scheme | None = None
-    folds: int | None = Field(None, ge=1, le=100)
-    repeats: int = Field(3, ge=1, le=100)
-    test_share: float = Field(0.3, gt=0, lt=1)
+    folds: int | None = Field(default=None, ge=1, le=100)
+    repeats: int = Field(default=3, ge=1, le=100)
+    test_share: float = Field(default=0.3, gt=0, lt=1)
     group: str | None = None
     test_source: str | None = None
 
@@ -57,7 +57,7 @@ class Target(Section):
     column: str | None = None
     positive: Label | None = None
     weight: str | None = None
-    base_rate: float | None = Field(None, gt=0, lt=1)
+    base_rate: float | None = Field(default=None, gt=0, lt=1)
 
     source: str | None = None
     horizon: Duration | None = None
@@ -65,18 +65,18 @@ class Target(Section):
     active_within: Duration | None = None
     active_in: str | None = None
     measure: str | None = None
-    max_cutoffs: int = Field(36, ge=2)
+    max_cutoffs: int = Field(default=36, ge=2)
 
     exclude: Names = ()
     include: Names = ()
     features: Names = ()
-    models: Names | None = Field(None, min_length=1)
+    models: Names | None = Field(default=None, min_length=1)
     synthetic: bool = False
     validation: Annotated[Validation, BeforeValidator(_scheme_alone)] = Validation()
-    max_training_rows: int = Field(200_000, ge=100)
-    seed: int = Field(0, ge=0, lt=2**31)
+    max_training_rows: int = Field(default=200_000, ge=100)
+    seed: int = Field(default=0, ge=0, lt=2**31)
     threshold: float | None = None
-    depth: float | None = Field(None, gt=0, le=1)
+    depth: float | None = Field(default=None, gt=0, le=1)
     economics: Economics | None = None
 
     @property

@@ -73,7 +73,8 @@ def coverage_table(config: Config) -> FrameTable:
 def _coverage(build: Build) -> "pd.DataFrame":
     import pandas as pd
 
-    config, rows = build.project.config, []
+    config = build.project.config
+    rows: list[tuple[str, date | None, date | None]] = []
     for source in config.facts:
         days = build.db.execute(
             f"select day, sum(row_count) from core.volume_{source.name} where row_count > 0 group by all order by 1"

@@ -9,6 +9,7 @@ from liftmart_warehouse.config import Config, Source
 from liftmart_warehouse.errors import ProjectError, closest
 from liftmart_warehouse.loading import source_columns
 from liftmart_warehouse.names import free_name, match_key, snake_case
+from liftmart_warehouse.reading import Column
 
 STANDARD_COLUMNS: dict[str, dict[str, str]] = {
     "customers": {"time": "extract_date"},
@@ -45,7 +46,9 @@ class Field(TableColumn):
 def raw_fields(catalog: Catalog, config: Config, source: Source) -> list[Field]:
     """The file's columns and then the derived ones, whose type is not known until they are staged."""
     catalog.asked.add(f"raw.{source.name}")
-    loaded = catalog.ask(("source", source.name), lambda db: source_columns(db, source.name), [])
+    loaded: list[Column] = catalog.ask(
+        ("source", source.name), lambda db: source_columns(db, source.name), []
+    )
     fields = [Field(column.name, column.type, source.name, column.header, column.name) for column in loaded]
     for header in source.derive:
         name = snake_case(header)
