@@ -36,6 +36,8 @@ class TrainingSet:
         for name, values in vars(self).items():
             if np.ndim(values) and len(values) != len(self.features):
                 raise InputError(f"{name} has {len(values):,} rows, and features has {len(self.features):,}.")
+        if self.features.columns.empty:
+            raise InputError("No column is left to learn from. Add sources or columns, or exclude fewer.")
         if not np.isfinite(self.label).all():
             raise InputError("The label is blank or infinite in some rows. Leave those rows out of training.")
         if self.is_binary and not np.isin(self.label, (0, 1)).all():
@@ -148,7 +150,7 @@ def inseparable_units(data: TrainingSet) -> np.ndarray:
 
 def deal_folds(label: np.ndarray, units: np.ndarray, folds: int, seed: int) -> np.ndarray:
     """A fold from 0 for each row, with outcomes spread evenly and each unit kept whole."""
-    return _stratified_places(label, units, seed) % folds
+    return np.asarray(_stratified_places(label, units, seed) % folds)
 
 
 def _case_count(label: np.ndarray) -> int:
@@ -198,7 +200,7 @@ def _stratified_places(label: np.ndarray, units: np.ndarray, seed: int) -> np.nd
     outcome = np.bincount(unit, label) / size
     stratum = np.searchsorted(np.quantile(outcome, np.linspace(0, 1, 11)), outcome)
     order = np.lexsort((np.random.default_rng(seed).random(len(size)), size, stratum, outcome != 0))
-    return np.argsort(order)[unit]
+    return np.take(np.argsort(order), unit)
 
 
 def _splits_of(fold: np.ndarray, repeat: int = 1) -> list[Split]:

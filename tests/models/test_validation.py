@@ -118,6 +118,7 @@ def test_no_rows_is_named():
     [
         ({"label": np.zeros(3)}, "label has 3 rows"),
         ({"label": np.full(50, np.nan)}, "blank or infinite"),
+        ({"features": pd.DataFrame(index=range(50))}, "No column is left"),
         ({"label": np.arange(50)}, "0 or 1"),
         ({"weight": np.full(50, -1.0)}, "positive number"),
     ],

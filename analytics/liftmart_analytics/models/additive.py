@@ -25,7 +25,7 @@ class Table:
     base: float
 
     def __call__(self, bins: np.ndarray) -> np.ndarray:
-        return self.base + _look_up(bins, self.effects.astype(np.float32)).astype(float)
+        return np.asarray(self.base + _look_up(bins, self.effects.astype(np.float32)).astype(float))
 
 
 def fit_linear(task: Task) -> Member:
@@ -48,13 +48,13 @@ def fit_naive_bayes(task: Task) -> Member:
 
 def bin_shares(task: Task) -> np.ndarray:
     """The share of rows in each bin of each column."""
-    return _totals(task.bins, np.ones(len(task.bins), np.float32)) / len(task.bins)
+    return np.asarray(_totals(task.bins, np.ones(len(task.bins), np.float32)) / len(task.bins))
 
 
 def linear_terms(column: Bins, share: np.ndarray, is_binary: bool) -> np.ndarray:
     """A row for each bin: indicators of a category, or a standardised number and whether it is missing."""
     if isinstance(column, CategoryBins):
-        return np.eye(column.size)[:, share > 0] - share[share > 0]
+        return np.asarray(np.eye(column.size) - share)[:, share > 0]
     line = _standardise(np.r_[0, column.centres], share)
     if is_binary and abs(share @ line**3) > 2:
         # Odds follow a skewed amount's order of magnitude far more often than the amount itself.
@@ -75,7 +75,7 @@ def _spline_terms(column: Bins, share: np.ndarray, is_binary: bool) -> np.ndarra
     rank = (np.cumsum(known) - known / 2 + np.linspace(0, 1, len(known))) / 2
     waves = WAVES[: len(known) - 1]
     curves = np.cos(np.pi * rank[:, None] * waves) / waves
-    return np.c_[terms, np.r_[np.zeros((1, len(waves))), curves - known @ curves]]
+    return np.hstack([terms, np.vstack([np.zeros(len(waves)), curves - known @ curves])])
 
 
 def _standardise(values: np.ndarray, share: np.ndarray) -> np.ndarray:
@@ -83,7 +83,7 @@ def _standardise(values: np.ndarray, share: np.ndarray) -> np.ndarray:
     known = share[1:] / max(share[1:].sum(), 1e-12)
     centred = values[1:] - known @ values[1:]
     spread = np.sqrt(known @ centred**2)
-    return np.r_[0, centred / spread if spread > 0 and len(centred) > 1 else 0 * centred]
+    return np.append(0.0, centred / spread if spread > 0 and len(centred) > 1 else 0 * centred)
 
 
 class _Basis:

@@ -45,7 +45,7 @@ class AmountScale:
             # Below the floor a hyperbola takes over, so amounts stay positive and keep their order.
             is_low = amount < self.floor
             amount[is_low] = self.floor**2 / (2 * self.floor - amount[is_low])
-        return self.factor * amount
+        return np.asarray(self.factor * amount)
 
 
 def fit_stack(task: Task, held_out: Sequence[np.ndarray]) -> Stack:

@@ -34,7 +34,7 @@ class LevelFigure:
     bins: NumberBins
 
     def of(self, column: pd.Series) -> np.ndarray:
-        return find_bins(self.by_code, self.bins.edges)[self.category.codes(column)]
+        return np.take(find_bins(self.by_code, self.bins.edges), self.category.codes(column))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -125,7 +125,7 @@ def fit_lineup(data: TrainingSet, units: np.ndarray, recipe: Recipe, names: Sequ
     ]
     liftgp, lineup = map_in_threads(lambda job: job(), jobs)
     baseline = float(np.average(data.label, weights=data.weight)) if "baseline" in names else None
-    return replace(lineup, baseline=baseline, liftgp=liftgp)
+    return replace(cast(Lineup, lineup), baseline=baseline, liftgp=liftgp)
 
 
 def _fit_stacked(data: TrainingSet, units: np.ndarray, recipe: Recipe, names: Sequence[str]) -> Lineup:

@@ -69,24 +69,25 @@ def _leaves(
         )
 
 
-def _condition(column: Bins, is_allowed: np.ndarray, seen: np.ndarray) -> str:
-    known = np.flatnonzero(is_allowed[1:])
-    if len(known) == 0:
+def _condition(column: Bins, is_allowed: np.ndarray, bins: np.ndarray) -> str:
+    """Bins that no training row is in go unmentioned."""
+    is_seen = np.bincount(bins, minlength=column.size) > 0
+    taken, refused = (np.flatnonzero((side & is_seen)[1:]) for side in (is_allowed, ~is_allowed))
+    if len(taken) == 0:
         return f"{column.name} is missing"
-    if len(known) == column.size - 1:
+    if len(refused) == 0:
         return f"{column.name} is not missing"
-    values = _levels(column, is_allowed[1:]) if isinstance(column, CategoryBins) else _range(column, known)
-    if is_allowed[MISSING] and (seen == MISSING).any():
+    values = _levels(column, taken, refused) if isinstance(column, CategoryBins) else _range(column, taken)
+    if is_allowed[MISSING] and is_seen[MISSING]:
         return f"({column.name} is {values} or missing)"
     return f"{column.name} is {values}"
 
 
-def _levels(column: CategoryBins, is_allowed: np.ndarray) -> str:
+def _levels(column: CategoryBins, taken: np.ndarray, refused: np.ndarray) -> str:
     names = np.array([f'"{level}"' for level in column.levels[: column.size - 2]] + ["a rare value"])
-    if is_allowed.sum() == 1:
-        return str(names[is_allowed][0])
-    refused = names[~is_allowed]
-    return f"not {refused[0]}" if len(refused) == 1 else f"neither {' nor '.join(refused)}"
+    if len(taken) == 1:
+        return str(names[taken[0]])
+    return f"not {names[refused[0]]}" if len(refused) == 1 else f"neither {' nor '.join(names[refused])}"
 
 
 def _range(column: NumberBins, known: np.ndarray) -> str:

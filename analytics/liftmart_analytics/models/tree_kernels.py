@@ -198,7 +198,7 @@ def _partition(
     """Move the rows outside the range to the front, in order, and count them."""
     outside, inside = 0, 0
     for row in rows:
-        is_inside = np.uint32(bins[row, column] - low) < width
+        is_inside = int(np.uint32(bins[row, column] - low) < width)
         rows[outside] = spare[inside] = row
         inside += is_inside
         outside += 1 - is_inside
