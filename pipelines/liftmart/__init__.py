@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from liftmart_analytics.gp import LiftGPClassifier as LiftGPClassifier
     from liftmart_analytics.gp import LiftGPRegressor as LiftGPRegressor
     from liftmart_analytics.gp import LiftGPTransformer as LiftGPTransformer
+    from liftmart_marts.cubes.frames import cube as cube
+    from liftmart_marts.cubes.frames import cubes as cubes
+    from liftmart_marts.profiling.frames import profile as profile
     from liftmart_warehouse.engine import connect as connect
 
 _HOMES = {
@@ -40,6 +43,8 @@ _HOMES = {
         "roc_curve",
     ],
     "liftmart_analytics.gp": ["LiftGPClassifier", "LiftGPRegressor", "LiftGPTransformer"],
+    "liftmart_marts.cubes.frames": ["cube", "cubes"],
+    "liftmart_marts.profiling.frames": ["profile"],
     "liftmart_warehouse.engine": ["connect"],
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names}

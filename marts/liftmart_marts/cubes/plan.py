@@ -1,10 +1,72 @@
-"""The cubes' tables."""
+"""The table that publishes the cubes' definitions."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from liftmart_warehouse.building import Table
+from liftmart_marts.cubes.automatic import customers_cube, source_cube
+from liftmart_warehouse.building import Build, FrameTable, Table
 from liftmart_warehouse.config import Config
+from liftmart_warehouse.errors import ProjectError, closest
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def cube_tables(config: Config) -> Iterator[Table]:
-    yield from ()
+    starts = _starting_points(config)
+    reads = {"core.dim_customer", "marts.customer_360"}
+    reads |= {table for source in config.facts for table in (f"core.fct_{source.name}", "core.coverage")}
+    reads |= {f"core.dim_{lookup.name}" for lookup in config.with_role("lookup")}
+    reads |= {table for name in config.targets for table in (f"marts.labels_{name}", "marts.scores")}
+    yield FrameTable(
+        name="meta.cubes",
+        description="One row per cube, with what `liftmart cube` needs in order to query it.",
+        reads=frozenset(reads),
+        key=("cube",),
+        settings=(config.cubes, config.sources),
+        compute=lambda build: _definitions(build, starts),
+        column_descriptions={
+            "cube": "The cube's name.",
+            "description": "What it holds.",
+            "definition": "Its tables, levels, hierarchies and measures, as JSON.",
+        },
+    )
+
+
+def _starting_points(config: Config) -> dict[str, str | None]:
+    """For each configured cube, the dated source that it starts from, or None for the customers."""
+    starts: dict[str, str | None] = {"customers": None}
+    starts |= dict.fromkeys(source.name for source in config.with_role("customers"))
+    starts |= {source.name: source.name for source in config.facts}
+    for section in config.cubes.values():
+        source = section.source or section.name
+        if source not in starts:
+            raise ProjectError(
+                f'{section.where}: there is no source "{source}" with customers, events, subscriptions or '
+                f'contacts. Name one with source = "...". {closest(source, starts)}'
+            )
+        if starts.get(section.name, starts[source]) != starts[source]:
+            raise ProjectError(
+                f'{section.where}: "{section.name}" names another source. Choose another name.'
+            )
+    return {section.name: starts[section.source or section.name] for section in config.cubes.values()}
+
+
+def _definitions(build: Build, starts: dict[str, str | None]) -> "pd.DataFrame":
+    import pandas as pd
+
+    from liftmart_marts.cubes.configured import configure
+
+    catalog, config = build.catalog, build.project.config
+    automatic = {
+        None: customers_cube(catalog, config),
+        **{source.name: source_cube(catalog, config, source) for source in config.facts},
+    }
+    cubes = {cube.name: cube for cube in automatic.values()}
+    cubes |= {
+        name: configure(build.db, automatic[start], config.cubes[name]) for name, start in starts.items()
+    }
+    return pd.DataFrame(
+        [(cube.name, cube.description, cube.to_json()) for cube in cubes.values()],
+        columns=["cube", "description", "definition"],
+    )

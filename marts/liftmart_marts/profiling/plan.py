@@ -1,10 +1,119 @@
-"""The profile's tables."""
+"""The profile's tables, for every source and training mart."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
 
-from liftmart_warehouse.building import Table
-from liftmart_warehouse.config import Config
+from liftmart_marts.profiling.subjects import Column, Kind, Subject, kind_of
+from liftmart_warehouse.building import Build, Catalog, Table, digest
+from liftmart_warehouse.building.tables import replace_relation
+from liftmart_warehouse.config import Config, Source, Target
+from liftmart_warehouse.database import Database
+from liftmart_warehouse.names import UNKNOWN, identifier, literal
+from liftmart_warehouse.star.fields import Field, staged_fields
+from liftmart_warehouse.templates import read_header, render
+
+_PARTS = ("columns", "histograms", "frequencies", "correlations")
+_TABLE_NAME = "The source, as staging.<source>, or the training mart."
+
+Subjects = Mapping[str, Callable[[Catalog], Subject]]
+
+
+@dataclass(kw_only=True)
+class ProfileTable(Table):
+    """The four come from one analysis of each subject, which `state.profile_*` keeps until its rows change."""
+
+    subjects: Subjects
+
+    def recipe(self, build: Build) -> str:
+        return digest([describe(build.catalog) for describe in self.subjects.values()])
+
+    def make(self, build: Build, recipe: str, logic: str) -> None:
+        build.catalog.ask("profiles", lambda _: _refresh(build, self.subjects), None)
+        part, names = self.name.partition(".")[2], ", ".join(map(literal, self.subjects))
+        kept = f"select * exclude (stamp) from state.profile_{part} order by list_position([{names}], table_name), rowid"
+        replace_relation(build.db, self.name, kept)
 
 
 def profile_tables(config: Config) -> Iterator[Table]:
-    yield from ()
+    subjects: dict[str, Callable[[Catalog], Subject]] = {
+        **{f"staging.{name}": partial(_source, config, source) for name, source in config.sources.items()},
+        **{f"marts.training_{name}": partial(_training, target) for name, target in config.targets.items()},
+    }
+    for part in _PARTS:
+        header = read_header(render(f"profile/{part}.sql", row_count=0, is_sampled=False, most_classes=0))
+        yield ProfileTable(
+            name=f"profile.{part}",
+            description=header.description,
+            reads=frozenset(subjects),
+            key=header.key,
+            column_descriptions={"table_name": _TABLE_NAME, **header.columns},
+            subjects=subjects,
+        )
+
+
+def _source(config: Config, source: Source, catalog: Catalog) -> Subject:
+    """From staging, because only there can a personal column's gaps be counted."""
+    columns = []
+    for position, field in enumerate(staged_fields(catalog, config, source), start=1):
+        sql = identifier(field.name)
+        if field.is_standard and source.is_fact and field.name in ("customer_id", "campaign"):
+            sql = f"nullif({sql}, {literal(UNKNOWN)})"
+        columns.append(Column(position, field.name, sql, field.type, _kind(source, field)))
+    is_versioned = source.is_fact and source.key
+    rows = f"(from staging.{source.name}{' where _superseded_date is null' if is_versioned else ''})"
+    return Subject(rows, columns, "_file, _line")
+
+
+def _kind(source: Source, field: Field) -> Kind:
+    if field.is_personal:
+        return "personal"
+    identifying = [source.customer or "", *(source.key if len(source.key) == 1 else ())]
+    is_id = field.is_id or any(field.answers_to(header) for header in identifying if header)
+    return "id" if is_id else kind_of(field.type)
+
+
+def _training(target: Target, catalog: Catalog) -> Subject:
+    table = f"marts.training_{target.name}"
+    columns = [
+        Column(
+            position,
+            column.name,
+            identifier(column.name),
+            column.type,
+            "id" if column.name == "customer_id" else kind_of(column.type),
+            is_target=column.name == "label",
+        )
+        for position, column in enumerate(catalog.columns(table), start=1)
+    ]
+    return Subject(table, columns, "customer_id, cutoff_date", label="label")
+
+
+def _refresh(build: Build, subjects: Subjects) -> None:
+    from liftmart_marts.profiling.analysis import analyse
+
+    db = build.db
+    described = {name: describe(build.catalog) for name, describe in subjects.items()}
+    stamps = {name: digest(name, build.version(name), subject) for name, subject in described.items()}
+    kept = _keep_only(db, list(stamps.values()))
+    for name, subject in described.items():
+        if stamps[name] not in kept:
+            profile = analyse(db, subject)
+            db.execute("begin")
+            for part in _PARTS:
+                db.register("profiled", profile[part])
+                db.execute(render("state/keep_profile.sql", part=part, table=name, stamp=stamps[name]))
+            db.execute("commit")
+            db.unregister("profiled")
+
+
+def _keep_only(db: Database, stamps: list[str]) -> set[str]:
+    """Drop the profiles of rows that have changed, and return the stamps of the others."""
+    query = (
+        "select count(*) from duckdb_tables() where schema_name = 'state' and table_name = 'profile_columns'"
+    )
+    if not db.execute(query).fetchall()[0][0]:
+        return set()
+    for part in _PARTS:
+        db.execute(f"delete from state.profile_{part} where not list_contains(?, stamp)", [stamps])
+    return {stamp for (stamp,) in db.execute("select distinct stamp from state.profile_columns").fetchall()}

@@ -1,0 +1,125 @@
+"""Answering questions on an open connection. No pandas here, so that the command starts quickly."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import Any
+
+import duckdb
+from sqlglot import exp
+
+from liftmart_marts.cubes.conditions import Condition, Where, period_of, read_conditions
+from liftmart_marts.cubes.definition import Definition, Level
+from liftmart_marts.cubes.layout import Rows, lay_out
+from liftmart_marts.cubes.question import Question, finest_grain
+from liftmart_marts.cubes.statement import Statement, as_sql
+from liftmart_warehouse.database import Database
+from liftmart_warehouse.errors import ProjectError, closest
+
+_MEMBERS_SEARCHED = 5_000
+
+
+@dataclass(frozen=True)
+class Answer:
+    columns: list[str]
+    rows: Rows
+    sql: str = ""
+    parameters: Mapping[str, object] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+
+
+def list_cubes(db: Database) -> Answer:
+    return Answer(["cube", "description"], _published(db, "select cube, description from meta.cubes"))
+
+
+def read_definition(db: Database, name: str) -> Definition:
+    found = _published(db, "select definition from meta.cubes where cube = ?", name.lower())
+    if not found:
+        names = [row[0] for row in list_cubes(db).rows]
+        raise ProjectError(f'There is no cube "{name}". {closest(name, names)}')
+    return Definition.from_json(found[0][0])
+
+
+def list_levels(cube: Definition) -> Answer:
+    def hierarchies(level: Level) -> str | None:
+        return ", ".join(name for name, names in cube.hierarchies.items() if level.name in names) or None
+
+    rows = [(level.name, level.type.lower(), hierarchies(level), level.description) for level in cube.levels]
+    return Answer(["level", "type", "hierarchy", "description"], rows)
+
+
+def list_measures(cube: Definition) -> Answer:
+    return Answer(["measure", "description"], [(m.name, m.description) for m in cube.measures])
+
+
+def list_parts(cube: Definition) -> Answer:
+    rows = [("measure", measure.name, measure.description) for measure in cube.measures]
+    rows += [("hierarchy", name, " > ".join(levels)) for name, levels in cube.hierarchies.items()]
+    rows += [("level", level.name, level.description) for level in cube.levels]
+    return Answer(["kind", "name", "description"], rows)
+
+
+def list_members(db: Database, cube: Definition, typed: str, where: Where = None) -> Answer:
+    level, statement = cube.level(typed), Statement(cube, read_conditions(cube, where))
+    found = _run(db, statement, statement.members(level))
+    return Answer([level.name], found.rows, found.sql, found.parameters)
+
+
+def drill_through(db: Database, cube: Definition, where: Where = None, limit: int | None = None) -> Answer:
+    statement = Statement(cube, read_conditions(cube, where))
+    select = statement.rows()
+    found = _run(db, statement, select if limit is None else select.limit(exp.convert(limit), copy=False))
+    notes = list(_absent_members(db, cube, statement.conditions))
+    return Answer(found.columns, found.rows, found.sql, found.parameters, notes)
+
+
+def answer(db: Database, cube: Definition, question: Question) -> Answer:
+    statement = Statement(cube, question.conditions)
+    found = _run(db, statement, statement.cells(question))
+    has_facts = bool(found.rows) and bool(found.rows[0][1 + len(question.levels)])
+    # A lone value that found facts is a member, which spares most slices a second query.
+    doubtful = [c for c in question.conditions if c.is_negated or len(c.choices) > 1 or not has_facts]
+    notes = [*_absent_members(db, cube, doubtful), *_partial_periods(cube, question)]
+    return Answer(*lay_out(question, found.rows), found.sql, found.parameters, notes)
+
+
+def _published(db: Database, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+    try:
+        return db.execute(sql, parameters).fetchall()
+    except duckdb.CatalogException:
+        raise ProjectError("The warehouse has no cubes yet. Build them with `liftmart run`.") from None
+
+
+def _run(db: Database, statement: Statement, select: exp.Select) -> Answer:
+    sql = as_sql(select)
+    try:
+        result = db.execute(sql, statement.parameters)
+        return Answer(
+            [column[0] for column in result.description], result.fetchall(), sql, statement.parameters
+        )
+    except (duckdb.DataError, duckdb.InvalidInputException, duckdb.OutOfMemoryException) as error:
+        raise ProjectError(f"The cube {statement.cube.name} failed. {str(error).splitlines()[0]}") from None
+
+
+def _absent_members(db: Database, cube: Definition, conditions: Sequence[Condition]) -> Iterator[str]:
+    """A misspelt member would otherwise pass for one with nothing to its name."""
+    for condition in conditions:
+        level = condition.level
+        for choice in condition.choices:
+            if len(choice) != 1 or choice[0][0] != "=" or not isinstance(value := choice[0][1], str):
+                continue
+            having, everything = Statement(cube, [Condition(level, [choice])]), Statement(cube)
+            if not _run(db, having, having.any_row()).rows:
+                members = _run(db, everything, everything.members(level).limit(_MEMBERS_SEARCHED)).rows
+                yield f'{level.name} has no member "{value}". {closest(value, [str(m) for (m,) in members])}'
+
+
+def _partial_periods(cube: Definition, question: Question) -> Iterator[str]:
+    grain, calendar = finest_grain(question.levels), cube.calendar
+    if not (question.change and grain and calendar and calendar.first_date and calendar.as_of_date):
+        return
+    first, as_of = date.fromisoformat(calendar.first_date), date.fromisoformat(calendar.as_of_date)
+    if period_of(first, grain)[0] < first and not cube.has_moments:
+        yield f"The data begins on {first}, so its first {grain} is partial."
+    if period_of(as_of, grain)[0] < as_of:
+        yield f"The data is complete up to {as_of - timedelta(1)}, so its last {grain} is partial."
