@@ -121,7 +121,7 @@ def uplift_tables(config: Config) -> Iterator[Table]:
             partial(_judged, judge),
             ["evaluation.uplift_predictions"],
         )
-    scores = UpliftScores(**vars(sql_table("marts.uplift_scores")))
+    scores = UpliftScores(**vars(sql_table("marts.uplift_scores")) | {"checks": ()})
     scores.reads = frozenset(["evaluation.uplift", "marts.uplift_training", *features])
     yield scores
 

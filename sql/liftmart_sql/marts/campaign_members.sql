@@ -10,7 +10,7 @@ select
     if(is_control, 'control', 'contacted') as arm, -- The group that the customer was assigned to.
     is_control, -- The customer was held out, and not contacted.
     start_date, -- The customer's first day in the campaign. Null where the arm is a column of the customer file.
-    rank, -- Their place in a campaign that liftmart drew, where 1 is first.
+    rank, -- Their place in their arm of a campaign that liftmart drew, where 1 is first.
     decile, -- Their tenth of that campaign by score, where 1 is highest.
     score, -- Their score at the draw.
     value as frozen_value, -- What they were worth at the draw.

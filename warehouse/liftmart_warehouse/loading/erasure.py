@@ -18,6 +18,7 @@ from liftmart_warehouse.project import Project
 from liftmart_warehouse.reading.extract import Input, Reject
 from liftmart_warehouse.reading.options import ReadOptions
 from liftmart_warehouse.reading.stored import keep_rows, stored_rows
+from liftmart_warehouse.templates import render
 
 _ERASED = Reject(0, None, "the customer was erased", "")
 _FIELDS = (re.compile(r'[^,;|\t"]+'), re.compile(r'[^"]+'), re.compile(r"[\w.@+-]+"))
@@ -61,7 +62,7 @@ class Erased:
             return entry
         cell = row_identity(history)
         rows = stored_rows([entry.rows])
-        ids = f"select id from (select distinct {cell} as id from {rows}) where sha256(getvariable('salt') || id) in (from history.erased)"
+        ids = render("loading/erased_ids.sql", cell=cell, rows=rows)
         erased = reader.db.execute(f"select count(*) from {rows} where {cell} in ({ids})").fetchall()[0][0]
         rejects = [replace(r, text="") if self.are_named_in(r.text) else r for r in entry.rejects]
         if not erased:
