@@ -6,8 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import sqlglot
-from sqlglot import exp
-from sqlglot.tokens import TokenType
+from sqlglot import TokenType, exp
 
 from liftmart_warehouse.errors import ProjectError
 

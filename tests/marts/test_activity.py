@@ -127,3 +127,25 @@ def test_customer_360_leaves_the_users_names_alone(shop):
         == orders.customer.value_counts().to_dict()
     )
     assert rows(folder, "select sum(orders_line_total) from marts.customer_360") == [(orders.total.sum(),)]
+
+
+def test_corrections_late_rows_and_a_later_day_reach_the_totals(tmp_path):
+    config = """
+        as_of = {}
+        [sources.orders]
+        role = "events"
+        path = "orders_*.csv"
+        customer = "customer"
+        time = "day"
+        key = "id"
+    """
+    header, query = (
+        "id,customer,day,amount\n",
+        "select month(month), amount from marts.activity_orders order by 1",
+    )
+    first = "1,a,2024-01-05,1.00\n2,a,2024-02-05,2.00\n3,a,2024-03-05,4.00\n4,a,2024-03-20,8.00\n"
+    build(write_project(tmp_path, config.format("2024-03-10"), {"orders_1.csv": header + first}))
+    assert rows(tmp_path, query) == [(1, 1), (2, 2), (3, 4)]
+    second = "1,a,2024-02-06,16.00\n5,a,2024-04-02,32.00\n"
+    build(write_project(tmp_path, config.format("2024-04-10"), {"orders_2.csv": header + second}))
+    assert rows(tmp_path, query) == [(2, 18), (3, 12), (4, 32)]

@@ -8,7 +8,7 @@ from liftmart_marts.targets.labels import is_binary
 from liftmart_warehouse.building import Catalog, Table, sql_table
 from liftmart_warehouse.config import Config
 from liftmart_warehouse.names import identifier
-from liftmart_warehouse.star.links import Attribute, Described, Link, describe_customers
+from liftmart_warehouse.star.links import Described, Link, describe_customers
 
 _POPULATION = re.compile(
     r"(total_)?(population|pop|inhabitants|residents|households)(_total|_count|_?\d{4})?"
@@ -64,7 +64,7 @@ def _map(link: Link, described: Described) -> Map:
     columns = [attribute for attribute in described.attributes if _belongs(attribute.sql, links)]
     numbers = [column for column in columns if column.field.is_number and not column.field.is_id]
     populations = [column for column in numbers if _POPULATION.fullmatch(column.field.name)]
-    own: list[Attribute] = [column for column in populations if _belongs(column.sql, [link])]
+    own = [column for column in populations if _belongs(column.sql, [link])]
     population = min(own, key=lambda column: column.field.name != "population", default=None)
     levels = {column.name: column.sql for column in columns if column.field.is_text}
     return Map(

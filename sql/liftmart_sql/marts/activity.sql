@@ -16,5 +16,8 @@ select
 {% endif %}
 from core.fct_{{ source.name }} as facts
 {{ lookup_joins(links) -}}
-where facts.customer_id <> {{ UNKNOWN }} and facts.event_date < {{ as_of([source]) }}
+where facts.customer_id <> {{ UNKNOWN }}
+    and facts.event_date >= {{ parts[0] | day }}
+    and facts.event_date < {{ as_of([source]) }}
+    and date_trunc('month', facts.event_date)::date in ({{ parts | map("day") | join(", ") }})
 group by all
