@@ -138,7 +138,7 @@ def test_online_retail(tmp_path):
 
 def test_complete_journey(tmp_path):
     folder = copied("complete-journey", tmp_path)
-    run(folder, "marts.training_lapse", "marts.training_spend")
+    run(folder, "marts.customer_360", "marts.training_lapse", "marts.training_spend")
     sales = "select count(*), sum(sales_value)::decimal(18, 2) from core.fct_transactions"
     assert query(folder, sales) == [(1_469_307, Decimal("4596039.58"))]
     assert query(folder, "select count(*), count(income) from marts.customer_360") == [(2469, 801)]
