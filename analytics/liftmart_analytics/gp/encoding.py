@@ -35,10 +35,8 @@ class Encoded:
         """The terminal on evolution's own rows, as it would be had it not learned from them."""
         if not self.by_fold:
             return self.terminal.apply(values)
-        result = np.empty(len(fold))
-        for number, stand_in in enumerate(self.by_fold):
-            result[fold == number] = stand_in.apply(values[fold == number])
-        return result
+        codes, levels = level_codes(values)
+        return np.array([stand_in.lookup(levels) for stand_in in self.by_fold])[fold, codes]
 
 
 class Encoder:
@@ -102,7 +100,7 @@ class Encoder:
             level_gain, level_effect = self._level_effect(column, *level_codes(values))
             if level_gain > 1.2 * max(gain, 0) + 4:
                 gain, effect = level_gain, level_effect
-        if gain > 2:
+        if gain > 4:
             yield effect
 
     def _missing_flag(self, column: Column, is_missing: Any) -> Iterator[Encoded]:
@@ -193,7 +191,7 @@ def _knots(distinct: Floats, counts: Ints, most: int) -> Floats:
         shares = 0.25 * even + 0.75 * np.sin(even * np.pi / 2) ** 2
         distinct = np.unique(distinct[np.searchsorted(capped.cumsum(), shares * capped.sum())])
     # A slope between knots that all but touch would overflow.
-    return distinct[np.diff(distinct, prepend=-np.inf) > 1e-200]
+    return np.compress(np.diff(distinct, prepend=-np.inf) > 1e-200, distinct)
 
 
 def _name(column: Column) -> str:

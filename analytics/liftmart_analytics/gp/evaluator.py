@@ -107,7 +107,7 @@ class Evaluator:
         return means
 
     def projections(
-        self, programs: Sequence[Program], share: Floats, basis: NDArray[Any]
+        self, programs: Sequence[Program], share: Singles, basis: NDArray[Any]
     ) -> tuple[Floats, Floats]:
         """Each program's variance under weights that sum to 1, and its centred products with `basis`."""
         lines = -(-len(basis) // 4) * 4

@@ -5,6 +5,7 @@ They share one file because numba renews its disk cache only when the file of th
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -42,15 +43,22 @@ _LANES = 64
 _ADD_SCALED = 255
 _ZERO, _ONE, _HIGHEST = np.float32(0), np.float32(1), np.float32(LIMIT)
 
-_OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_kernel: Any = njit(**_OPTIONS)
-_inner: Any = njit(**_OPTIONS, no_cpython_wrapper=True)
-_summing: Any = njit(**_OPTIONS, no_cpython_wrapper=True, fastmath={"reassoc", "contract"})
-_finite: Any = njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True, fastmath={"nnan", "nsz"})
-_intrinsic: Any = intrinsic
+
+def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    shared: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return njit(**shared, **options)
 
 
-@_intrinsic  # type: ignore[untyped-decorator]
+_kernel = _compiler()
+_inner = _compiler(no_cpython_wrapper=True)
+# Sums may be regrouped, and scores are never NaN: either licence lets a loop run on vectors.
+_summing = _compiler(no_cpython_wrapper=True, fastmath={"reassoc", "contract"})
+_finite = _compiler(no_cpython_wrapper=True, forceinline=True, fastmath={"nnan", "nsz"})
+_intrinsic: Callable[[Callable[..., Any]], Any] = intrinsic
+_lowest_bit: Any = trailing_zeros
+
+
+@_intrinsic
 def _floats_at(_: Any, address: Any) -> Any:
     """An address as a float32 pointer: a slice would cost more to make than a block takes to add."""
     pointer = types.CPointer(types.float32)
@@ -59,7 +67,7 @@ def _floats_at(_: Any, address: Any) -> Any:
     )
 
 
-@_intrinsic  # type: ignore[untyped-decorator]
+@_intrinsic
 def _matches(_: Any, address: Any, wanted: Any) -> Any:
     """A bit for each of 64 uint16 values at an address, set where it equals `wanted`."""
 
@@ -243,7 +251,7 @@ def _gather(levels: Any, level: Any, members: Any) -> Any:
     for group in range(len(levels) // _LANES):
         found = _matches(np.int64(levels.ctypes.data) + group * _LANES * 2, level)
         while found:
-            members[np.uint64(count)] = group * _LANES + trailing_zeros(found)
+            members[np.uint64(count)] = group * _LANES + _lowest_bit(found)
             count += 1
             found &= found - 1
     return count

@@ -135,7 +135,9 @@ class Regression:
         products = np.nan_to_num(self.evaluator.projections(terms, share, basis)[1] / scales[:, None])
         gram = (products[:, 1:] + products[:, 1:].T) / 2
         # The second part covers float32's rounding, which could leave nearly equal terms no variance.
-        covariance = np.linalg.pinv(gram + np.diag(_RIDGE + 1e-5 * np.abs(np.diag(gram))), hermitian=True)
+        covariance: Any = np.linalg.pinv(
+            gram + np.diag(_RIDGE + 1e-5 * np.abs(np.diag(gram))), hermitian=True
+        )
         gradient = products[:, 0] - _RIDGE * point[1:]
         step = covariance @ gradient
         level = float(residual.sum(dtype=np.float64)) / information

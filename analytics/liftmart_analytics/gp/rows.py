@@ -105,7 +105,7 @@ def _bits(values: Any) -> Hashes:
 
 
 def _mix(hashes: Hashes, bits: Hashes) -> Hashes:
-    mixed = (hashes + bits + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    mixed: Hashes = (hashes + bits + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     mixed ^= mixed >> np.uint64(32)
     mixed *= np.uint64(0xD6E8FEB86659FD93)
     mixed ^= mixed >> np.uint64(32)

@@ -4,22 +4,33 @@ import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import permutations
 
 import numpy as np
 
 from liftmart_analytics.gp.dataset import Dataset
 from liftmart_analytics.gp.evaluator import Evaluator, Table, Threads
 from liftmart_analytics.gp.evolution import Evolution
-from liftmart_analytics.gp.program import PLAIN_OPERATORS, TRIGONOMETRY, Program, constant, summands
+from liftmart_analytics.gp.program import (
+    DIV,
+    PLAIN_OPERATORS,
+    TRIGONOMETRY,
+    Program,
+    constant,
+    summands,
+    terminal,
+    terminals_of,
+)
 from liftmart_analytics.gp.regression import Regression
 from liftmart_analytics.gp.seeding import Seeder
+from liftmart_analytics.gp.terminals import Value
 from liftmart_analytics.gp.variation import Variation
 
 _POPULATION = 200
 # The default budget is a number of rows ranked, so that a fit's time grows slowly with the data.
 _ROWS_RANKED, _FEWEST_EVALUATIONS, _MOST_EVALUATIONS, _FEWEST_GENERATIONS = 1e8, 2_000, 8_000, 10
 _PATIENCE = 8
-_RETUNED = 4
+_RETUNED, _RATIO_COLUMNS = 4, 4
 # In standard errors of the mean outcome: the least progress that counts, and the price of a node.
 _PROGRESS, _NODE_PRICE = 0.1, 0.03
 _QUIET_SECONDS = 3.0
@@ -91,7 +102,11 @@ class Search:
 
     def _evolve(self, evolution: Evolution) -> None:
         size = self.settings.population_size or _POPULATION
-        founders = [*self.found.founders[::-1][: size // 2 + 1], *self.found.terms[: size // 8]]
+        founders = [
+            *self.found.founders[::-1][: size // 2 + 1],
+            *self._ratios(),
+            *self.found.terms[: size // 8],
+        ]
         evolution.found(founders, size)
         best_fitness, stalled = -np.inf, 0
         while True:
@@ -104,6 +119,18 @@ class Search:
             if self._is_over(size, stalled):
                 return
             evolution.advance()
+
+    def _ratios(self) -> list[Program]:
+        """Plain ratios of the first columns seeded. Their extremes hide them from likelihood, not from lift."""
+        terminals = self.data.terminals
+        plain = {
+            each.column: terminal(number) for number, each in enumerate(terminals) if isinstance(each, Value)
+        }
+        used = (
+            terminals[number].column for program in self.found.founders for number in terminals_of(program)
+        )
+        leaves = [plain[column] for column in dict.fromkeys(used) if column in plain]
+        return [(*pair, DIV) for pair in permutations(leaves[:_RATIO_COLUMNS], 2)]
 
     def _is_over(self, size: int, stalled: int) -> bool:
         done, settings = len(self.found.history), self.settings

@@ -27,6 +27,7 @@ _PAIR_ROUNDS, _PAIRED_TERMINALS, _PAIRS = (2, 6), 128, 24
 _LONGEST_TERM = 15
 # What a term must take off the deviance: a bare terminal, and each node more, as those have more rivals.
 _TERM_COST, _NODE_COST = 3.0, 2.5
+_PLAIN_GAIN = 12.0
 _WEIGHT_NODES = 3
 
 
@@ -36,16 +37,18 @@ class Seeder:
     ) -> None:
         self.regression = regression
         self.variation = variation
-        self.freedom = freedom
+        self._optimism = 2 * np.asarray(freedom)
         self.max_size = max_size
         self.terminals = [(terminal(number),) for number in range(len(freedom))]
         self.interest = np.zeros(len(freedom))
+        self._prices: list[float] = []
         self._costs: dict[Program, float] = {}
         self._tried: set[Program] = set()
 
     def grow(self, is_out_of_time: Callable[[], bool]) -> tuple[list[Program], list[Program]]:
         """Every sum on the way to the best, in order, and terms that looked promising alone."""
         fit = self.regression.fit([], {})
+        self._price_terminals(fit)
         path: list[Program] = []
         promising: dict[Program, None] = {}
         shortlist: list[Program] = []
@@ -82,7 +85,7 @@ class Seeder:
 
     def _survey(self, fit: Fit) -> list[Program]:
         """The terminals that would add most. Random terms favour them, and those in use, from now on."""
-        gains = self._gains(fit, self.terminals)[0] - 2 * np.asarray(self.freedom)
+        gains = self._gains(fit, self.terminals)[0] - self._optimism
         self.interest = np.maximum(self.interest, np.log1p(np.maximum(gains - 2, 0)))
         used = np.zeros(len(gains))
         used[[number for term in fit.terms for number in terminals_of(term)]] = 1
@@ -117,10 +120,16 @@ class Seeder:
             proposals += [(*a, *b, MUL), (*a, *b, DIV), (*b, *a, DIV), (*centred_a, *centred_b, MUL)]
         return proposals
 
+    def _price_terminals(self, empty: Fit) -> None:
+        """The fewer terminals that plainly matter, the likelier that another which seems to is noise."""
+        is_plain = self._gains(empty, self.terminals)[0] - self._optimism > _PLAIN_GAIN
+        doubt = max(2 * float(np.log(len(is_plain) / (is_plain.sum() + 1))) - _TERM_COST, 0)
+        self._prices = np.where(is_plain, self._optimism / 2, self._optimism + doubt).tolist()
+
     def _cost(self, term: Program) -> float:
         if term not in self._costs:
-            fitted = sum(self.freedom[number] for number in set(terminals_of(term)))
-            self._costs[term] = _TERM_COST + _NODE_COST * (len(term) - 1) + fitted
+            prices = sum(self._prices[number] for number in set(terminals_of(term)))
+            self._costs[term] = _TERM_COST + _NODE_COST * (len(term) - 1) + prices
         return self._costs[term]
 
     def _objective(self, fit: Fit) -> float:

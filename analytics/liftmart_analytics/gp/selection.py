@@ -22,8 +22,9 @@ from liftmart_analytics.gp.simplify import Simplifier
 from liftmart_analytics.gp.tree import Tree
 from liftmart_analytics.gp.writing import equation
 
-# In standard errors of the held-out mean outcome.
-_HANDICAP, _NODE_HANDICAP = 2.0, 0.005
+# What a formula of twice the size must add, in standard errors of the held-out mean outcome.
+_DOUBLING_HANDICAP = 0.35
+_SHORTFALL_WEIGHT = 3.0
 _SHUFFLES = 3
 _MOST_ALIKE = 0.9
 _COMPARED_ROWS = 2_000
@@ -49,15 +50,15 @@ class Selection:
 
     def _choose(self) -> Program:
         """The best on held-out rows. Among many rivals those rows crown a lucky one, so a formula that was
-        less fit than the seeded sum must beat the others by more than chance.
+        less fit than the seeded sum must make up that shortfall several times over.
         """
         fitness = self.seen_means - self.settings.node_price(self.data.table) * self.sizes
         if self.data.held is None:
             return self.programs[int(np.lexsort((self.sizes, -fitness))[0])]
         founders = self._simplified(self.found.founders[-1:])
         bar = fitness[self.programs.index(founders[0])] if founders else fitness.max()
-        handicap = _HANDICAP * (fitness < bar) + _NODE_HANDICAP * self.settings.parsimony * self.sizes
-        merit = self.unseen_means - handicap * self.data.held.error
+        bulk = _DOUBLING_HANDICAP * self.settings.parsimony * self.data.held.error * np.log2(self.sizes)
+        merit = self.unseen_means - bulk - _SHORTFALL_WEIGHT * np.maximum(bar - fitness, 0)
         return self.programs[int(np.lexsort((self.sizes, -merit))[0])]
 
     def tree(self, program: Program) -> Tree:

@@ -20,17 +20,7 @@ class Simplifier:
 
     def simplify(self, program: Program) -> Program:
         """A program that ranks rows alike, but for the rounding of merged constants to seven digits."""
-        program = self._part(program)[0]
-        while program[-1] in (p.ADD, p.SUB, p.MUL, p.DIV):
-            left, right = p.operands(program)
-            first, second = _constant(left), _constant(right)
-            if second is not None and (program[-1] in (p.ADD, p.SUB) or second > 0):
-                program = left
-            elif first is not None and (program[-1] == p.ADD or (program[-1] == p.MUL and first > 0)):
-                program = right
-            else:
-                break
-        return program
+        return _unscaled(_without_offsets(self._part(program)[0]) or _ZERO[0])
 
     def _part(self, program: Program) -> Part:
         if program not in self._known:
@@ -45,8 +35,37 @@ class Simplifier:
         return self._known[program]
 
 
+def _without_offsets(program: Program) -> Program:
+    """A sum without its constant terms, which is empty when it has no others."""
+    if program[-1] not in (p.ADD, p.SUB):
+        return program if _constant(program) is None else ()
+    left, right = map(_without_offsets, p.operands(program))
+    if not left and right and program[-1] == p.SUB:
+        left = _ZERO[0]
+    return (*left, *right, program[-1]) if left and right else left or right
+
+
+def _unscaled(program: Program) -> Program:
+    """A program without the positive constant that multiplies or divides the whole of it."""
+    if program[-1] in (p.MUL, p.DIV):
+        left, right = p.operands(program)
+        if (_constant(right) or 0) > 0:
+            return _unscaled(_without_offsets(left))
+        if program[-1] == p.MUL and (_constant(left) or 0) > 0:
+            return _unscaled(_without_offsets(right))
+    return program
+
+
+def _as_test(part: Part) -> Part:
+    """Where only its sign matters, a difference reads better as a comparison."""
+    program, (low, high) = part
+    return ((*program[:-1], p.GT), (float(low > 0), float(high > 0))) if program[-1] == p.SUB else part
+
+
 def _reduce(operator: int, parts: list[Part]) -> Part:
     """An operator over operands that are already as simple as they can be."""
+    tests = {p.AND: 2, p.OR: 2, p.NOT: 1, p.IF: 1}.get(operator, 0)
+    parts = [*map(_as_test, parts[:tests]), *parts[tests:]]
     if operator == p.IF:
         (_, (low, high)), then, otherwise = parts
         if low > 0 or high <= 0 or then == otherwise:

@@ -88,8 +88,15 @@ class Levels:
 
     def apply(self, values: Any) -> Floats:
         codes, levels = level_codes(values)
-        heights = pd.Series(self.heights, dtype=np.float64).reindex(levels, fill_value=0.0)
-        return np.append(heights, self.missing).take(codes)
+        return self.lookup(levels).take(codes)
+
+    def lookup(self, levels: pd.Index) -> Floats:
+        """The number of each level, and last that of a missing value."""
+        table = np.zeros(len(levels) + 1)
+        # A category that is not among the levels has place -1, which the missing value then takes.
+        table[levels.get_indexer(list(self.heights))] = list(self.heights.values())
+        table[-1] = self.missing
+        return table
 
     def sql(self) -> str:
         by_height: dict[float, list[str]] = {}
@@ -114,9 +121,9 @@ def count_reached(values: Floats, edges: Any) -> Ints:
     return count.astype(np.int64)
 
 
-def level_codes(values: Any) -> tuple[Ints, Any]:
+def level_codes(values: Any) -> tuple[Ints, pd.Index]:
     """Each row's place among the distinct values, -1 where it is missing, and those values."""
     if isinstance(values, pd.Categorical):
         return values.codes.astype(np.int64), values.categories
     codes, levels = pd.factorize(values, sort=True)
-    return codes, levels
+    return codes, pd.Index(levels)

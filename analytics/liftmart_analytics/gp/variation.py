@@ -45,8 +45,7 @@ class Variation:
         self.operators = operators
         self._sample = table.matrix[:, : len(table) : len(table) // _SAMPLE_ROWS + 1].astype(np.float64)
         self._spreads = np.where(np.ptp(self._sample, axis=1) > 0, self._sample.std(axis=1), 1).tolist()
-        self._is_flag = np.isin(self._sample, (0, 1)).all(axis=1).tolist()
-        self._thresholds: dict[int, list[int]] = {}
+        self._is_flag = [bool(((line == 0) | (line == 1)).all()) for line in self._sample]
         self._by_arity = {arity: [each for each in operators if ARITY[each] == arity] for arity in (1, 2, 3)}
         self.favour([1.0] * len(table.matrix))
 
@@ -67,11 +66,7 @@ class Variation:
 
     def threshold(self, leaf: int) -> int:
         """A value that the terminal takes."""
-        number = number_of(leaf)
-        if number not in self._thresholds:
-            values = self._sample[number, :: self._sample.shape[1] // 48 + 1]
-            self._thresholds[number] = [self.precise(leaf, value) for value in values.tolist()]
-        return self.pick(self._thresholds[number])
+        return self.precise(leaf, self._sample.item(number_of(leaf), self.below(self._sample.shape[1])))
 
     def precise(self, leaf: int, value: float) -> int:
         """A constant with enough digits to tell a terminal's values apart, as a year needs four."""
