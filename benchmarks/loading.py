@@ -15,7 +15,7 @@ from liftmart_warehouse.store import locked, open_store
 HOME = WORK / "loading"
 ANSWER = (
     "select count(*), count(distinct customer_id), sum(round(quantity * unit_price * 100))::bigint, "
-    "max(invoice_date)::varchar from {}"
+    "epoch(max(invoice_date)) from {}"
 )
 CONFIG = """
 [sources.orders]

@@ -49,7 +49,7 @@ def test_a_sqlite_table_is_typed_and_follows_its_changes(billing):
 def test_a_purged_table_asks_and_then_keeps_its_old_rows_once(billing, purged):
     billing.load()
     in_sqlite(billing, f"delete from contracts where {purged}; update contracts set amount = 50 where id = 5")
-    with pytest.raises(ProjectError, match="contracts has lost rows.*2 loaded rows would be dropped"):
+    with pytest.raises(ProjectError, match=r"contracts has lost rows.*2 loaded rows would be dropped"):
         billing.load()
     billing.configure(**CONTRACTS, url="sqlite:///billing.db", table="contracts", overwritten="append")
     billing.load()

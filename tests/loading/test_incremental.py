@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import duckdb
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from liftmart_warehouse.errors import ProjectError
@@ -195,11 +195,12 @@ def test_a_new_setting_rereads_what_is_there_and_casts_what_is_gone(shop):
     shop.configure(types={"Amount": "text"})
     assert shop.load().files_read == 1
     assert shop.values() == ["+2", "1"]
+    assert shop.query("select count(*), count(distinct loaded_at) from history.loads") == [(4, 1)]
 
 
 def test_a_date_order_and_a_decimal_mark_hold_for_other_files(shop):
     shop.save("1.csv", "a;01/02/2024;1.234", header="Customer;Day;Amount")
-    with pytest.raises(ProjectError, match="thousands from decimals|both ways"):
+    with pytest.raises(ProjectError, match=r"thousands from decimals|both ways"):
         shop.load()
     shop.save("2.csv", "a;13/02/2024;0,5", header="Customer;Day;Amount")
     shop.load()
@@ -292,7 +293,7 @@ DAYS = ["2024-01-{}", "{}/01/2024", "2024-01-{} 10:30"]
 CODES = ["1", "007", "A1", ""]
 
 
-@settings(derandomize=True, deadline=None, max_examples=10)
+@settings(derandomize=True, deadline=None, phases=[Phase.generate], max_examples=10)
 @given(
     files=st.lists(
         st.tuples(st.sampled_from(AMOUNTS), st.sampled_from(DAYS), st.sampled_from(CODES)),

@@ -35,6 +35,8 @@ FORMS = {
     "title": "Customers, as of March\n\n" + CLEAN,
     "padded title": "Customers,,,\nExported:,2024-03-01,,\n,,,\n" + CLEAN,
     "title above semicolons": "Kunden, Stand März\n" + CLEAN.replace(",", ";"),
+    "padded title above commas in values": '"Fees";"";"";""\n' + CLEAN.replace(",", ";").replace(".", ","),
+    "labels above": "Report\nDate:,2024-03-01,by Ann\n\n" + CLEAN,
     "empty rows": HEADER + "\n" + FIRST + ",,,\n" + SECOND + "\n\n,,,\n",
     "empty columns": "".join(
         "," + line.replace(",", ",,", 1)[:-1] + ",,\n" for line in (HEADER, FIRST, SECOND)
@@ -174,5 +176,5 @@ def test_a_frame_keeps_the_headers_and_lines(tmp_path):
     assert list(frame.columns) == ["Score", "Score_2", "Actual"]
     assert frame["Score"].to_dict() == {2: 0.5, 4: 0.25}
     assert list(frame[find_header(frame.columns, "actual")]) == ["Yes", "no"]
-    with pytest.raises(ProjectError, match='has no column "Actul". The closest is "Actual"'):
+    with pytest.raises(ProjectError, match=r'has no column "Actul". The closest is "Actual"'):
         find_header(frame.columns, "Actul")

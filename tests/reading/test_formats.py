@@ -49,7 +49,7 @@ def test_a_sheet_is_chosen_by_name_or_by_the_columns_that_are_expected(tmp_path)
     path = save_workbook(tmp_path / "book.xlsx", sheets)
     assert read(path).names == ["a", "b"]
     assert read(path, sheet="small").rows == read(path, expected={"id": "customer"}).rows == [(3, 4)]
-    with pytest.raises(ProjectError, match='no sheet "Smal". The closest is "Small"'):
+    with pytest.raises(ProjectError, match=r'no sheet "Smal". The closest is "Small"'):
         read(path, sheet="Smal")
 
 

@@ -5,7 +5,7 @@ import io
 from datetime import date, datetime
 from decimal import Decimal
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.reading.saved import read_saved
@@ -35,7 +35,7 @@ DAY_STYLES = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%B %d
 CLOCK_STYLES = [" %H:%M", " %H:%M:%S", " %I:%M %p"]
 
 
-@settings(derandomize=True, deadline=None, max_examples=25)
+@settings(derandomize=True, deadline=None, phases=[Phase.generate], max_examples=25)
 @given(
     table=st.lists(rows, max_size=12),
     delimiter=st.sampled_from(",;\t|"),
@@ -59,4 +59,6 @@ def test_a_table_comes_back_from_any_dialect(
         numbers = [missing if value is None else number(value) for value in (count, fee)]
         writer.writerow([text, *numbers, on.strftime(day) if on else missing, at.strftime(day + clock)])
     result = read_saved(tmp_path_factory.mktemp("table"), file.getvalue().encode(encoding))
-    assert (result.rows, result.lines, result.rejects) == (table, lines, [])
+    assert result.rejects == []
+    assert result.rows == table
+    assert result.lines == lines

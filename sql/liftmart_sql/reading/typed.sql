@@ -52,7 +52,9 @@ case
     when lower({{ value }}) in ('yes', 'y', 'true', 't', '1') then true
     when lower({{ value }}) in ('no', 'n', 'false', 'f', '0', '-1') then false
 end
-{% elif to.is_id and not to.source_type.endswith(("INT", "INTEGER")) %}
+{% elif to.source_type.endswith(("INT", "INTEGER")) %}
+{{ value }}
+{% elif to.is_id %}
 case
     when regexp_full_match({{ value }}, '[\w-]*\d[\w-]*') then {{ value }}
     {% if not to.has_exponent %}
@@ -61,10 +63,11 @@ case
     {% if to.is_customer %}
     when lower({{ cells.trimmed(value) }}) in {{ numbers.MISSING }} then null
     {% endif %}
-    else nullif(regexp_replace({{ cells.trimmed(value) }}, '^(-?\d+)(?:\.0+|,00?)$|^="(.*)"$', '\1\2'), '')
+    else nullif(regexp_replace(nfc_normalize({{ cells.trimmed(value) }}), '^(-?\d+)(?:\.0+|,00?)$|^="(.*)"$', '\1\2'), '')
 end
 {% else %}
-{{ value }}
+{# macOS writes é as two characters, which would make two categories of one. #}
+nfc_normalize({{ value }})
 {% endif %}
 {%- endmacro %}
 

@@ -33,6 +33,8 @@ class Load:
     rows_loaded: int = 0
     last_time: str | None = None
     witness: str = "{}"
+    loaded_at: datetime | None = None
+    """When the file's content was first loaded, which typing it again does not change."""
 
 
 @dataclass(frozen=True)
@@ -148,13 +150,13 @@ def _record(db: Database, history: SourceHistory, entries: Sequence[Entry], reti
     for status in set(retired.values()):
         ended = [load_id for load_id, last in retired.items() if last == status]
         db.execute("update history.loads set status = ? where load_id in (select unnest(?))", [status, ended])
-    now = datetime.now(UTC).replace(tzinfo=None).isoformat()
+    now = datetime.now(UTC).replace(tzinfo=None)
     loads, rejects, notes = [], [], []
     for entry in entries:
         owner = {"load_id": entry.load.load_id, "source": name, "file": entry.load.file}
         rejected = len(entry.rejects) + _carry_over(db, entry)
         counts = {"rows_read": entry.load.rows_loaded + rejected, "rows_rejected": rejected}
-        loads.append(vars(entry.load) | owner | counts | {"loaded_at": now})
+        loads.append(vars(entry.load) | owner | counts | {"loaded_at": str(entry.load.loaded_at or now)})
         rejects += [
             owner
             | {

@@ -61,6 +61,11 @@ class Comparison:
             return _month(self.new_last) < _month(self.old_last) or self.after > max(1, self.count / 4)
         return False
 
+    def replacement_note(self, file: str) -> str:
+        outside = self.before + self.after
+        ending = f", {outside:,} of which lay outside its new period." if outside else "."
+        return f"{file} changed, and replaces its {self.count:,} earlier rows{ending}"
+
     def _are_strays(self, count: int, gap: timedelta) -> bool:
         """Whether rows outside the new period look like mistyped dates that were put right."""
         return (

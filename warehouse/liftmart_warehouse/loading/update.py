@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import count
 from pathlib import Path
 
 from liftmart_warehouse.config import Source
 from liftmart_warehouse.loading import history as store
 from liftmart_warehouse.loading.arrivals import Arrival, Changes
+from liftmart_warehouse.loading.drift import Dated, check_columns
 from liftmart_warehouse.loading.history import Entry, Load, SourceHistory
 from liftmart_warehouse.loading.overwriting import Rows, Succession
-from liftmart_warehouse.names import match_key
 from liftmart_warehouse.project import Project
 from liftmart_warehouse.reading.batch import Batch, Part, check_headers
 from liftmart_warehouse.reading.columns import family_of, find_column, header_keys
@@ -64,22 +65,29 @@ class Update:
         self._stand_by()
         for arrival in self._changes.new:
             self._read(arrival)
-        new = list(self._pending)
+        new = [pending.part for pending in self._pending]
         if self._has_new_settings:
-            self._rewrite(self._kept_where(lambda kept: kept.file is not None))
-        self.fields = self._batch.schema().fields if self._pending or not self._has_new_settings else []
+            self._rewrite(self._take_kept(lambda kept: kept.file is not None))
+        self._settle()
         self._check_columns(new)
         for load, content_hash in self._changes.overwritten:
             self._succeed(load, content_hash)
-        self._rewrite(self._kept_where(lambda kept: kept.is_cut or self._has_new_settings))
-        self.fields = self._batch.schema().fields
+        self._rewrite(self._take_kept(lambda kept: kept.is_cut or self._has_new_settings))
+        self._settle()
+        # All of a source's loads have the same columns and types, so that one view can read them.
         if _shape(self.fields) != _shape(self._history.fields):
-            self._rewrite(self._kept_where(lambda _: True))
-            self.fields = self._batch.schema().fields
-        check_headers(replace(self._reader, label=self._any_file()), [f.column.header for f in self.fields])
+            self._rewrite(self._take_kept(lambda _: True))
+            self._settle()
         self._batch.finish()
         self._note_new_types()
         return [*map(self._entry, self._pending), *(self._copy(*pair) for pair in self._changes.copies)]
+
+    def _settle(self) -> None:
+        self.fields = self._batch.schema().fields
+        if self._pending:
+            # JSON may leave a key out of a whole file, so only all files together must have every column.
+            headers = [known.column.header for known in self.fields]
+            check_headers(replace(self._reader, label=self._pending[0].load.file), headers)
 
     def _keep(self, load: Load, file: Arrival | None) -> _Kept:
         witness = store.witness_from_json(load, self._batch.witness)
@@ -88,14 +96,11 @@ class Update:
     def _stand_by(self) -> None:
         self._batch.hear([] if self._has_new_settings else [kept.witness for kept in self._kept])
 
-    def _kept_where(self, is_wanted: Callable[[_Kept], bool]) -> list[_Kept]:
+    def _take_kept(self, is_wanted: Callable[[_Kept], bool]) -> list[_Kept]:
         taken = [kept for kept in self._kept if is_wanted(kept)]
         self._kept = [kept for kept in self._kept if not is_wanted(kept)]
         self._stand_by()
         return taken
-
-    def _any_file(self) -> str:
-        return min((pending.load.file for pending in self._pending), default=self._source.name)
 
     def _add(
         self, load: Load, extract: Extract, witness: Witness | None = None, continues: int | None = None
@@ -104,9 +109,9 @@ class Update:
         part = self._batch.add(replace(self._reader, label=load.file), extract, load.load_id, witness)
         self._pending.append(_Pending(load, part, continues))
 
-    def _read(self, arrival: Arrival) -> None:
+    def _read(self, arrival: Arrival, loaded_at: datetime | None = None) -> None:
         extract = arrival.open()
-        self._add(Load(0, arrival.name, arrival.content_hash, arrival.stamp), extract)
+        self._add(Load(0, arrival.name, arrival.content_hash, arrival.stamp, loaded_at=loaded_at), extract)
 
     def _rewrite(self, loads: list[_Kept]) -> None:
         """From the load's own rows where that loses nothing or the file is gone, and otherwise from the file."""
@@ -116,7 +121,7 @@ class Update:
         for kept in loads:
             self.retired[kept.load.load_id] = "replaced"
             if kept.file and (self._has_new_settings or is_lossy):
-                self._read(kept.file)
+                self._read(kept.file, kept.load.loaded_at)
             else:
                 load = replace(kept.load, stamp=kept.file.stamp if kept.file else kept.load.stamp)
                 self._add(
@@ -139,30 +144,27 @@ class Update:
     def _succeed(self, load: Load, content_hash: str) -> None:
         """Settle what becomes of the rows that a file held before it was overwritten."""
         self.retired[load.load_id] = "replaced"
-        paths = {p.load.content_hash: Rows(p.part.stored.path, self.fields) for p in self._pending}
-        paths = {k.load.content_hash: Rows(k.rows, self._history.fields) for k in self._kept} | paths
-        new = paths.get(content_hash)
-        if new is None or not (self._source.time or self._source.start):
+        rows = {p.load.content_hash: Rows(p.part.stored.path, self.fields) for p in self._pending}
+        rows = {k.load.content_hash: Rows(k.rows, self._history.fields) for k in self._kept} | rows
+        if content_hash not in rows or not (self._source.time or self._source.start):
             return
         reader = replace(self._reader, label=load.file)
-        earlier = self._kept_where(lambda kept: kept.load.file == load.file)
-        for kept in [*earlier, self._keep(load, None)]:
-            succession = Succession(reader, self._source, Rows(kept.rows, self._history.fields), new)
-            if not succession.is_comparable:
-                self._kept += [] if kept.load is load else [kept]
-                continue
-            if kept.load is load and not succession.appends(comparison := succession.compare()):
-                self.notes.append(
-                    f"{load.file} changed, and replaces its {comparison.count:,} earlier rows"
-                    + (
-                        f", {lost:,} of which lie outside its new period."
-                        if (lost := comparison.before + comparison.after)
-                        else "."
-                    )
-                )
-                continue
-            rest = succession.rows_not_restated()
-            if rest.row_count == kept.load.rows_loaded and kept.load is not load:
+
+        def succession_of(kept: _Kept) -> Succession:
+            return Succession(reader, self._source, Rows(kept.rows, self._history.fields), rows[content_hash])
+
+        latest = self._keep(load, None)
+        succession = succession_of(latest)
+        if not succession.is_comparable:
+            return
+        comparison = succession.compare()
+        appends = succession.appends(comparison)
+        if not appends:
+            self.notes.append(comparison.replacement_note(load.file))
+        earlier = self._take_kept(lambda kept: kept.load.file == load.file)
+        for kept in [*earlier, latest] if appends else earlier:
+            rest = succession_of(kept).rows_not_restated()
+            if rest.row_count == kept.load.rows_loaded and kept is not latest:
                 self._kept.append(kept)
             elif rest.row_count:
                 cut = replace(kept.load, is_latest=False, rows_loaded=rest.row_count)
@@ -171,49 +173,30 @@ class Update:
                 self.retired[kept.load.load_id] = "replaced"
         self._stand_by()
 
-    def _last_time(self, part: Part) -> str | None:
+    def _last_day(self, part: Part) -> str:
         header = self._source.time or self._source.start
         if not header:
-            return None
+            return ""
         columns = [known.column for known in self.fields]
-        return part.stored.bound(f"c{columns.index(find_column(columns, header))}", "max")
+        return (part.stored.bound(f"c{columns.index(find_column(columns, header))}", "max") or "")[:10]
 
-    def _check_columns(self, new: list[_Pending]) -> None:
-        """Stop if a file lacks a column that an earlier one filled. An older file may well lack a newer column."""
+    def _check_columns(self, new: list[Part]) -> None:
         before = [self._keep(load, None) for load, _ in self._changes.overwritten] + self._kept
-        filled: dict[str, tuple[str, str, str]] = {}
-
-        def remember(witness: Witness, last_time: str | None) -> None:
-            for key, position in witness.positions.items():
-                if witness.headers[position] and witness.evidence[position].value_count:
-                    found = (last_time or "", witness.label, witness.headers[position])
-                    filled[key] = min(filled.get(key, found), found)
-
-        if not self._has_new_settings:
-            for kept in before:
-                remember(kept.witness, kept.load.last_time)
-        optional = set(map(match_key, self._source.optional))
-        for last_time, _, part in sorted(
-            (self._last_time(p.part) or "", n, p.part) for n, p in enumerate(new)
-        ):
-            for key, (since, file, header) in filled.items():
-                is_missing = key not in part.witness.positions and not part.extract.is_sparse
-                if is_missing and since[:10] <= last_time[:10] and match_key(header) not in optional:
-                    raise part.source.error(
-                        f'has no column "{header}", which {"it" if file == part.source.label else file} had: the column has '
-                        f'disappeared. Export it again, or load it as blank with optional = ["{header}"].'
-                    )
-            remember(part.witness, last_time)
+        loaded = (
+            []
+            if self._has_new_settings
+            else [Dated(kept.witness, kept.load.last_time or "") for kept in before]
+        )
+        dated = [Dated(part.witness, self._last_day(part), part.extract.is_sparse) for part in new]
+        check_columns(self._reader.options, self._source, loaded, dated)
 
     def _note_new_types(self) -> None:
-        before = {
-            known.key: family_of(known.column.type) for known in self._history.fields if known.is_settled
-        }
-        for known in self.fields:
-            family = family_of(known.column.type)
-            if before.get(known.key, family) != family and not self._has_new_settings:
+        before = {f.key: family_of(f.column.type) for f in self._history.fields if f.is_settled}
+        for known in [] if self._has_new_settings else self.fields:
+            column = known.column
+            if known.key in before and before[known.key] != family_of(column.type):
                 self.notes.append(
-                    f'{self._source.name}: "{known.column.header}" changed type, and is now {known.column.type} in every load.'
+                    f'{self._source.name}: "{column.header}" changed type, and is now {column.type}.'
                 )
 
     def _entry(self, pending: _Pending) -> Entry:
@@ -221,7 +204,7 @@ class Update:
         load = replace(
             pending.load,
             rows_loaded=part.stored.row_count,
-            last_time=self._last_time(part),
+            last_time=self._last_day(part) or None,
             witness=store.witness_to_json(part.witness),
         )
         return Entry(

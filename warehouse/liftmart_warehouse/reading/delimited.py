@@ -129,11 +129,13 @@ def _consistency(head: _Head) -> tuple[float, bool, int]:
         return 0, False, 0
     width, count = widths.most_common(1)[0]
     split = sum(widths.values())
-    first = next(row for row in head.rows if len(row) > 1)
-    starts_with_words = sum(any(map(str.isalpha, cell)) for cell in first) > len(first) / 2
-    has_quotes = any('"' in cell for cell in first)
-    share = (count + split) / 2 / len(head.rows) + (0.5 if starts_with_words and len(first) >= width else 0)
-    return share, not has_quotes, width
+    # Titles, padded or not, say nothing about the delimiter.
+    rows = head.rows[grid.title_length(head.rows, head.starts) :]
+    full = (row for row in rows if grid.filled(row) > max(1, width / 2))
+    header = [cell for cell in next(full, []) if cell.strip()]
+    is_words = sum(any(map(str.isalpha, cell)) for cell in header) > len(header) / 2
+    is_clean = not any(mark in cell for cell in header for mark in '";\t')
+    return (count + split) / 2 / len(head.rows) + (0.5 if is_words and is_clean else 0), is_clean, width
 
 
 def _last_rows(text: Text, delimiter: str, count: int) -> list[list[str]]:

@@ -89,7 +89,7 @@ class Input:
         (column, reason), _ = Counter((reject.column, reject.reason) for reject in rejects).most_common(1)[0]
         line = min(reject.line for reject in rejects if (reject.column, reject.reason) == (column, reason))
         if column is None:
-            cause, remedy = reason, "check its delimiter and its header"
+            cause, remedy = reason, "check the settings for reading it"
         elif reason == BLANK:
             cause, remedy = f'"{column}" is blank', "name another column"
         elif reason == NOT_A_DATE:

@@ -1,7 +1,7 @@
 """GeoJSON features as records: their properties, and the centroid of their geometry."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -54,7 +54,7 @@ def _masses(geometry: dict[str, Any]) -> Iterator[Mass]:
         for member in geometry["geometries"]:
             yield from _masses(member)
         return
-    measure = {"Point": _point, "LineString": _line, "Polygon": _polygon}[kind.removeprefix("Multi")]
+    measure = _MEASURES[kind.removeprefix("Multi")]
     for part in geometry["coordinates"] if kind.startswith("Multi") else [geometry["coordinates"]]:
         if part:
             yield from measure(part)
@@ -81,3 +81,10 @@ def _polygon(rings: list[list[list[float]]]) -> Iterator[Mass]:
             area, x, y = area + cross, x + (x0 + x1) * cross, y + (y0 + y1) * cross
         if area:
             yield 2, -abs(area) if index else abs(area), (left + x / (3 * area), bottom + y / (3 * area))
+
+
+_MEASURES: dict[str, Callable[[Any], Iterator[Mass]]] = {
+    "Point": _point,
+    "LineString": _line,
+    "Polygon": _polygon,
+}

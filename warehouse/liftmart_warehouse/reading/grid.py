@@ -50,6 +50,21 @@ def _typed_columns(rows: Sequence[Row]) -> dict[int, str]:
     return typed
 
 
+def title_length(rows: Sequence[Row], lines: Sequence[int]) -> int:
+    """How many first rows are labels such as `Date:`, or stand apart above a fuller row of words."""
+    length = widest = 0
+    for index, row in enumerate(rows[: min(12, len(rows) - 1)]):
+        cells = [cell.strip() for cell in row if cell.strip()]
+        is_apart = index > 0 and lines[index] > lines[index - 1] + 1 + "".join(rows[index - 1]).count("\n")
+        if is_apart and len(cells) > widest and all(_kind(cell) == "word" for cell in cells):
+            length = index
+        if len(cells) <= 2 and cells[0].endswith(":") and not cells[-1].endswith(":") and widest <= 2:
+            length = index + 1
+        elif (widest := max(widest, len(cells))) > 3:
+            break
+    return length
+
+
 def find_header(source: Input, rows: Sequence[Row], lines: Sequence[int]) -> int:
     """Which of a file's first rows that are not empty is its header. `lines` says where each one starts."""
     options = source.options
@@ -59,8 +74,9 @@ def find_header(source: Input, rows: Sequence[Row], lines: Sequence[int]) -> int
         return lines.index(options.header_row)
     counts = [filled(row) for row in rows]
     # The second fullest row sets the measure, so that one ragged line cannot.
-    usual = sorted(counts)[-2] if len(counts) > 2 else max(counts)
-    index = next(index for index, count in enumerate(counts) if count > usual / 2)
+    usual = max(sorted(counts)[-2], min(2, max(counts))) if len(counts) > 2 else max(counts)
+    start = title_length(rows, lines)
+    index = next((index for index in range(start, len(rows)) if counts[index] > usual / 2), start)
     while index + 2 < len(rows) and _is_title(rows[index:], lines[index + 1] > lines[index] + 1):
         index += 1
     for named, row in enumerate(rows if options.expected else ()):

@@ -14,7 +14,10 @@ _LABEL = re.compile(
 _CODE = re.compile(
     r"(^|_)(id|code|no|nr|number|key|ref|reference|sku|upc|ean|invoice|account)$|^id_|customerid"
 )
-_DATED = re.compile(r"(^|_)(date|datum|fecha|dob|timestamp)(_|$)|(birth|start|end|order|invoice|signup)date$")
+_DATED = re.compile(
+    r"(^|_)(date|datum|fecha|dob|timestamp)(_|$)|(birth|start|end|order|invoice|signup)date$"
+    r"|(^|_)(joined|created|updated|signup|last_seen)$|(ed|sent)_(at|on)$"
+)
 _BIRTH = re.compile(r"birth|born|(^|_)dob(_|$)")
 _FAMILIES = {"integer": "number", "decimal": "number", "date": "time", "timestamp": "time"}
 

@@ -26,7 +26,7 @@ def open_json(source: Input, path: Path) -> Extract:
     first_line, _, rest = start.partition(b"\n")
     has_lines = rest.lstrip().startswith(b"{") or (bool(rest.strip()) and first_line.rstrip().endswith(b"}"))
     is_named_lines = bool({".jsonl", ".ndjson"} & set(Path(source.label.lower()).suffixes))
-    if not is_named_lines and (start.startswith(b"[") or (start.startswith(b"{") and not has_lines)):
+    if start.startswith(b"[") or (start.startswith(b"{") and not (has_lines or is_named_lines)):
         return _open_document(source, path)
     text = open_text(source, path)
     if not text.line_count:

@@ -93,7 +93,7 @@ def open_text(source: Input, path: Path) -> Text:
     start = first_bytes(path, BLOCK_BYTES)
     if encoding not in ("utf-8", "utf-8-sig", "ascii") or (b"\r" in start and b"\n" not in start):
         path = _transcode(source, path, encoding)
-    if b"\0" in first_bytes(path, _SAMPLE_BYTES)[:1024]:
+    if first_bytes(path, 1024).count(0) > 2:
         raise _is_not_text(source)
     return _measure(source, path)
 

@@ -3,7 +3,7 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, timedelta
 from itertools import islice
 from pathlib import Path
@@ -147,7 +147,7 @@ def _read_sheet(source: Input, sheet: calamine.CalamineSheet) -> Extract:
     return extract
 
 
-def _settle_decimal_marks(cells: list[list[object]], rows: list[list[str]]) -> frozenset[int]:
+def _settle_decimal_marks(cells: Sequence[Sequence[object]], rows: list[list[str]]) -> frozenset[int]:
     """The columns of true numbers. Where numbers typed as text have commas, the true ones take them too."""
     plain = set()
     for index, column in enumerate(zip(*cells, strict=True)):
