@@ -4,8 +4,9 @@ Users' text enters only as the values of data. Titles and legends are drawn by t
 fixed, so nothing that a user wrote is ever read as a path or an expression.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import Any
 
 Spec = dict[str, Any]
@@ -21,7 +22,7 @@ MOST_SERIES = len(_STYLES)
 THEME: Spec = {
     "font": "Inter, system-ui, Segoe UI, Helvetica, Arial, sans-serif",
     "view": {"stroke": None},
-    "padding": {"left": 0, "top": 6, "right": 6, "bottom": 0},
+    "padding": {"left": 0, "top": 6, "right": 6, "bottom": 3},
     "axis": {
         "labelColor": "#56616e",
         "labelFontSize": 11,
@@ -101,13 +102,12 @@ class Chart:
 def lines(
     title: str,
     note: str,
-    series: dict[str, Sequence[Point]],
+    series: Mapping[str, Sequence[Point]],
     x: Axis,
     y: Axis,
     *,
     reference: tuple[str, Sequence[Point]] | None = None,
     has_points: bool = False,
-    interpolate: str = "linear",
 ) -> Chart:
     """The first series is the one that matters. A series whose points have intervals gets a band."""
     keys = [Key(name, *style) for name, style in zip(series, _STYLES, strict=False)]
@@ -115,7 +115,7 @@ def lines(
     layers = [_reference(reference[1])] if reference else []
     for place, key in reversed(list(enumerate(keys))):
         own = [{"filter": {"field": "place", "equal": place}}]
-        paint = {"color": key.colour, "interpolate": interpolate}
+        paint = {"color": key.colour}
         if any(row["place"] == place and "low" in row for row in values):
             band = {"y": y.channel("low"), "y2": {"field": "high"}}
             layers.append(
@@ -160,7 +160,7 @@ def columns(
 
 
 def movements(
-    title: str, note: str, series: dict[Key, Sequence[Point]], net: Sequence[Point], y: Axis
+    title: str, note: str, series: Mapping[Key, Sequence[Point]], net: Sequence[Point], y: Axis
 ) -> Chart:
     """Gains stacked above zero and losses below, month by month, with a dot for what they come to."""
     x = months()
@@ -173,7 +173,10 @@ def movements(
     tips = {"tooltip": _tooltip(values, x, y, is_named=True)}
     stack = {"color": {"field": "colour", "type": "nominal", "scale": None}, "order": {"field": "place"}}
     layers = [
-        {"mark": {"type": "bar"}, "encoding": {"x": month, **stack, **tips}},
+        {
+            "mark": {"type": "bar", "width": {"band": 0.8}, "opacity": 0.9},
+            "encoding": {"x": month, **stack, **tips},
+        },
         {
             "data": {"values": list(_rows(net, "Net change"))},
             "mark": {"type": "line", "color": INK, "strokeWidth": 1.4, "point": {"color": INK, "size": 10}},
@@ -185,7 +188,7 @@ def movements(
 
 def histogram(title: str, note: str, bins: Sequence[Point], x: Axis) -> Chart:
     """Each bin is its lower edge, its upper edge and its count."""
-    values = [{"x": _plain(low), "to": _plain(high), "y": count} for low, high, count in bins]
+    values = [{"x": _edge(low), "to": _edge(high), "y": count} for low, high, count in bins]
     y = Axis("Rows", ",d")
     bar = {
         "mark": {"type": "rect", "color": BLUE, "stroke": "white", "strokeWidth": 0.5},
@@ -197,6 +200,9 @@ def histogram(title: str, note: str, bins: Sequence[Point], x: Axis) -> Chart:
     }
     spec = _layered(values, x, y, [bar]) | {"height": 130}
     spec["encoding"]["x"]["axis"] |= {"title": None, "tickCount": 4}
+    if x.type == "temporal":
+        # Vega picks years, months or days to suit the span.
+        del spec["encoding"]["x"]["axis"]["format"]
     spec["encoding"]["x"]["scale"] |= {"nice": False}
     spec["encoding"]["y"]["axis"] |= {"format": "~s", "tickCount": 3}
     return Chart(title, note, spec)
@@ -226,6 +232,22 @@ def heat_map(title: str, note: str, cells: Sequence[Point], x: Axis, y: Axis, ra
     return Chart(title, note, _layered(values, x, y, [cell]) | {"height": height})
 
 
+def with_marker(chart: Chart, at: float) -> Chart:
+    """A low chart with an upright line, which the page moves by setting the signal `marker`."""
+    marker = {
+        "data": {"values": [{"y": 0}]},
+        "transform": [{"calculate": "marker", "as": "x"}],
+        "mark": {"type": "rule", "color": RED, "strokeWidth": 2},
+        "encoding": {"y": {"value": 0}, "y2": {"value": "height"}},
+    }
+    moved = {
+        "height": 190,
+        "params": [{"name": "marker", "value": at}],
+        "layer": [*chart.spec["layer"], marker],
+    }
+    return replace(chart, spec=chart.spec | moved)
+
+
 def _layered(values: list[Spec], x: Axis, y: Axis, layers: Sequence[Spec]) -> Spec:
     return {
         "height": 270,
@@ -248,6 +270,11 @@ def _rows(points: Iterable[Point], name: str = "", place: int = 0) -> Iterable[S
         }
         if "y" in row:
             yield row | {"name": name, "place": place}
+
+
+def _edge(value: Any) -> Any:
+    """Unrounded, since classes can be narrow beside their values. A time is read as UTC, as the axis is."""
+    return value.replace(tzinfo=UTC).isoformat() if isinstance(value, datetime) else value
 
 
 def _plain(value: Any) -> Any:

@@ -90,7 +90,7 @@ def folds_chart(folds: Rows) -> Chart | None:
         return None
     return lines(
         "Fold by fold",
-        "A wide gap between the champion's training and held-out figures is a sign of overfitting.",
+        "The champion's figures. A wide gap is a sign of overfitting.",
         {
             label: [(number, row[f"{side}_{name}"]) for number, row in enumerate(folds, 1)]
             for label, side in (("held out", "test"), ("training", "train"))

@@ -5,7 +5,9 @@ from typing import Any
 
 import click
 
-from liftmart import file_options, options
+from liftmart import options
+from liftmart.reading_options import reading_options
+from liftmart.report_option import report_option, write_report
 
 _TABLES = (
     "summary",
@@ -65,8 +67,9 @@ class _SeveralScores(click.Command):
 )
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Of the bootstrap.")
 @click.option("--table", type=click.Choice(_TABLES), help="Print this table alone, in full.")
+@report_option("evaluation.html")
 @options.output_format
-@file_options.reading
+@reading_options
 def command(
     file: Path,
     actual: str,
@@ -83,8 +86,9 @@ def command(
     cost: dict[str, float] | None,
     seed: int,
     table: str | None,
+    report: Path | None,
     output_format: str,
-    **reading: Any,
+    reading: dict[str, Any],
 ) -> None:
     """Judge the scores in FILE: AUC, deciles, confusion matrix, and which score is better."""
     from liftmart.evaluation_output import print_evaluation
@@ -108,7 +112,8 @@ def command(
         weight=weight and header(weight),
         customer=customer and header(customer),
     )
-    for note in [*frame.attrs["notes"], *stacked.notes]:
+    notes = [*frame.attrs["notes"], *stacked.notes]
+    for note in notes:
         click.echo(printable(note), err=True)
     evaluation = evaluate(
         stacked.predictions,
@@ -121,4 +126,8 @@ def command(
         base_rate=base_rate,
         seed=seed,
     )
+    if report:
+        from liftmart_marts.report.file_reports import evaluation_report
+
+        write_report(report, evaluation_report(evaluation, file.name, header(actual), notes))
     print_evaluation(evaluation, table, output_format)

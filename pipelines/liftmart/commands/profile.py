@@ -7,6 +7,7 @@ import click
 
 from liftmart import options
 from liftmart.reading_options import reading_options
+from liftmart.report_option import report_option, write_report
 
 
 @click.command("profile")
@@ -22,6 +23,7 @@ from liftmart.reading_options import reading_options
     type=click.Choice(["columns", "histograms", "frequencies", "correlations"]),
     help="Print this table alone, in full. CSV and JSON print columns by default.",
 )
+@report_option("profile.html")
 @options.output_format
 @reading_options
 def command(
@@ -31,6 +33,7 @@ def command(
     personal: tuple[str, ...],
     max_rows: int | None,
     table: str | None,
+    report: Path | None,
     output_format: str,
     reading: dict[str, Any],
 ) -> None:
@@ -49,10 +52,14 @@ def command(
         positive=positive,
         personal=personal,
         max_rows=max_rows,
-        correlations=table in (None, "correlations"),
+        correlations=table in (None, "correlations") or report is not None,
     )
     for note in notes:
         click.echo(printable(note), err=True)
+    if report:
+        from liftmart_marts.report.file_reports import profile_report
+
+        write_report(report, profile_report(tables, file.name, notes))
     if table is None:
         print_profile({name: found.to_pylist() for name, found in tables.items()})
     else:

@@ -1,0 +1,48 @@
+"""A project's whole report, from its published tables."""
+
+from datetime import timedelta
+
+from liftmart_marts.report.business import read_business
+from liftmart_marts.report.campaigns import read_campaigns
+from liftmart_marts.report.distributions import read_distributions
+from liftmart_marts.report.explorer import read_explorer
+from liftmart_marts.report.models import read_models
+from liftmart_marts.report.opening import needs_attention, read_answer
+from liftmart_marts.report.page import render_page
+from liftmart_marts.report.reader import Reader
+from liftmart_warehouse.database import Database
+from liftmart_warehouse.project import Project
+
+_MOST_TARGETS = 8
+"""In full. The rest get a line each, which bounds the file's size."""
+_MOST_PICTURES = 60
+
+
+def project_report(db: Database, project: Project) -> str:
+    reader = Reader.of_warehouse(db)
+    [warehouse] = reader.rows("meta.warehouse")
+    champions = reader.rows("evaluation.summary", is_champion=True)
+    answers = [read_answer(reader, champion) for champion in champions]
+    targets = [answer.target for answer in answers[:_MOST_TARGETS]]
+    coverage = [row["as_of_date"] for row in reader.rows("core.coverage") if row["as_of_date"]]
+    customers = reader.first("meta.tables", table_name="marts.customer_360")
+    return render_page(
+        "project.html",
+        cache_folder=project.layout.private / "cache",
+        title=warehouse["title"] or project.layout.root.name,
+        warehouse=warehouse,
+        last_day=max(coverage) - timedelta(days=1) if coverage else None,
+        customer_count=customers and customers["row_count"],
+        answers=answers[:_MOST_TARGETS],
+        further_answers=answers[_MOST_TARGETS:],
+        attention=list(dict.fromkeys(needs_attention(reader, answers))),
+        business=read_business(reader, targets),
+        explorer=read_explorer(reader, project.config),
+        models=[read_models(reader, champion) for champion in champions[:_MOST_TARGETS]],
+        campaigns=read_campaigns(reader, targets),
+        sources=reader.query("sources", "meta.loads"),
+        rejects=reader.query("rejects", "meta.rejects"),
+        left_out=reader.query("left_out", "meta.features"),
+        checks=reader.rows("meta.checks"),
+        distributions=read_distributions(reader, _MOST_PICTURES),
+    )
