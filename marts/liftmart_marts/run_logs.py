@@ -24,7 +24,8 @@ def scrub_run_logs(layout: Layout, ids: Sequence[str]) -> None:
         if path.suffix == ".db":
             _scrub_database(path, pattern)
         elif path.is_file() and path.suffix not in (".db-wal", ".db-shm", ".yaml"):
-            if pattern.search(path.read_text(encoding="utf-8", errors="replace")):
+            text = path.read_text(encoding="utf-8", errors="replace")
+            if pattern.search(text):
                 path.write_bytes(b"")
 
 

@@ -46,8 +46,9 @@ def describe_draw(drawn: "Draw", *, is_loss: bool) -> Iterator[str]:
         yield "Contact nobody: no eligible customer is expected to be worth it. No campaign was created."
         return
     yield (
-        f"{record['campaign']} starts on {record['start_date']} with the top {len(members):,} by {record['ranked_by']}: "
-        f"{record['treated_count']:,} to contact, and {record['control_count']:,} held out as the control group."
+        f"{record['campaign']} starts on {record['start_date']} with the top {len(members):,} by "
+        f"{record['ranked_by']}: {record['treated_count']:,} to contact, and {record['control_count']:,} "
+        "held out as the control group."
     )
     if drawn.target.economics:
         contacted = members[~members["is_control"]]
@@ -56,30 +57,30 @@ def describe_draw(drawn: "Draw", *, is_loss: bool) -> Iterator[str]:
             f"{contacted['expected_profit'].sum():,.0f}."
         )
     yield from _describe_design(drawn, is_loss)
-    yield f"Model {record['model']} ({record['model_id']}), data version {record['data_version']}, seed {record['seed']}."
+    yield "Model {model} ({model_id}), data version {data_version}, seed {seed}.".format_map(record)
 
 
 def _describe_design(drawn: "Draw", is_loss: bool) -> Iterator[str]:
-    record, expected = drawn.record, drawn.members["score"].mean()
-    smallest = record["detectable_effect"]
-    if not record["control_count"]:
+    binary, expected = drawn.is_binary, drawn.members["score"].mean()
+    smallest = drawn.record["detectable_effect"]
+    if not drawn.record["control_count"]:
         yield "Warning: with no control group, no readout can detect what this campaign changed."
         return
     if smallest is None:
         yield (
-            f"Warning: this design is too small to detect any effect on an expected {_level(expected, drawn.is_binary)}, "
-            "however large. Raise --size or --control."
+            "Warning: this design is too small to detect any effect, however large, on an expected "
+            f"{_level(expected, binary)}. Raise --size or --control."
         )
         return
+    changed = expected - smallest if is_loss else expected + smallest
     yield (
-        f"The smallest effect that this design can detect is {_change(smallest, drawn.is_binary)}: from an expected "
-        f"{_level(expected, drawn.is_binary)} to {_level(expected + (-smallest if is_loss else smallest), drawn.is_binary)} "
-        "(95% confidence, 80% power)."
+        f"The smallest effect that this design can detect is {_change(smallest, binary)}: from an expected "
+        f"{_level(expected, binary)} to {_level(changed, binary)} (95% confidence, 80% power)."
     )
     if drawn.target.economics and (assumed := expected * drawn.target.economics.save_rate) < smallest:
         yield (
-            f"Warning: the assumed save rate would give {_change(assumed, drawn.is_binary)}, which the readout "
-            "may well miss. Raise --size or --control."
+            f"Warning: the assumed save rate would give {_change(assumed, binary)}, which the readout may "
+            "well miss. Raise --size or --control."
         )
 
 
@@ -105,7 +106,7 @@ def print_readout(records: list[Record], output_format: str) -> None:
             say(first["note"])
         if deciles and not is_aside:
             say("")
-            columns = [*_DECILE_COLUMNS, "saved", *(name for name in _margins(first)), "verdict"]
+            columns = [*_DECILE_COLUMNS, "saved", *_margins(first), "verdict"]
             print_rows(columns, [[row[name] for name in columns] for row in deciles])
         say("")
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from liftmart_marts.campaigns import terms
 from liftmart_marts.campaigns.declared import TARGET, Columns, declared_table, interval
 from liftmart_marts.targets.labels import is_binary
-from liftmart_warehouse.building import Build, Table
+from liftmart_marts.targets.screen import used_features
+from liftmart_warehouse.building import Build, Note, Table
 from liftmart_warehouse.config import Config, Target
 from liftmart_warehouse.templates import render
 
@@ -61,7 +62,8 @@ def results_table(config: Config) -> Table:
 
 def deciles_table(config: Config) -> Table:
     decile = {"decile": ("integer", "A tenth of the campaign, by a score from before it. 1 is highest.")}
-    scores = ("evaluation.predictions", "evaluation.models", "marts.score_history", "marts.campaign_members")
+    scores = ["evaluation.predictions", "evaluation.models", "marts.score_history", "marts.campaign_members"]
+    scores += [f"marts.screen_{name}" for name in config.targets]
     return declared_table(
         "marts.campaign_deciles",
         "One row per complete campaign, target, arm and tenth by score: the arm against the control.",
@@ -170,8 +172,17 @@ def _overall(build: Build) -> Iterator["pd.DataFrame"]:
 def _by_decile(build: Build) -> Iterator["pd.DataFrame"]:
     judged = "select distinct source, campaign, target from marts.campaign_results where verdict is not null"
     complete = set(build.db.execute(judged).fetchall())
-    for target in build.project.config.targets.values():
-        for reading in _readings(build, target, render("campaigns/outcomes_by_decile.sql", target=target)):
+    config = build.project.config
+    for target in config.targets.values():
+        arms = [name for name in used_features(build.catalog, target) if terms.is_arm(config, name)]
+        if arms and not target.is_dated:
+            build.notes.append(
+                Note(
+                    f'{target.name}: the arm "{arms[0]}" is a feature. List it in exclude to get effects by decile.'
+                )
+            )
+        query = render("campaigns/outcomes_by_decile.sql", target=target, knows_arm=bool(arms))
+        for reading in _readings(build, target, query):
             if (
                 tuple(reading.keys.values()) in complete
                 and (table := reading.compare(("decile",))) is not None
@@ -185,7 +196,10 @@ def _is_as_designed(reading: _Reading) -> bool | None:
     campaign = reading.campaign
     if campaign["source"] != terms.OWN or not campaign["control_count"]:
         return None
-    design = {"contacted": campaign["treated_count"], "control": campaign["control_count"]}
+    design: dict[object, float] = {
+        "contacted": campaign["treated_count"],
+        "control": campaign["control_count"],
+    }
     return bool(check_arm_sizes(reading.known, arm="arm", design=design)["is_as_designed"].iloc[0])
 
 

@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, Any
 from liftmart_analytics.errors import InputError
 from liftmart_marts.campaigns import terms
 from liftmart_marts.campaigns.declared import TARGET, Columns, declared_table, interval
-from liftmart_marts.modelling.scoring import _BATCH_ROWS
 from liftmart_warehouse.building import Build, Note, SqlTable, Table, digest, sql_table
 from liftmart_warehouse.config import Config, Target
-from liftmart_warehouse.names import match_key
 from liftmart_warehouse.templates import render
 
 if TYPE_CHECKING:
@@ -19,6 +17,7 @@ if TYPE_CHECKING:
 
     from liftmart_analytics.campaigns.uplift import UpliftModel
 
+_BATCH_ROWS = 131_072
 _FOLDS = 3
 _MOST_FEATURES = 30
 _FEWEST_IN_ARM = 200
@@ -121,7 +120,7 @@ def uplift_tables(config: Config) -> Iterator[Table]:
             partial(_judged, judge),
             ["evaluation.uplift_predictions"],
         )
-    scores = UpliftScores(**vars(sql_table("marts.uplift_scores")) | {"checks": ()})
+    scores = UpliftScores(**vars(sql_table("marts.uplift_scores")))
     scores.reads = frozenset(["evaluation.uplift", "marts.uplift_training", *features])
     yield scores
 
@@ -132,10 +131,9 @@ def _targets(config: Config) -> list[Target]:
 
 def _features(build: Build, target: Target) -> list[str]:
     config = build.project.config
-    arms = {match_key(experiment.arm) for experiment in config.campaigns.experiments.values()}
     query = render("campaigns/uplift_features.sql", target=target, most=_MOST_FEATURES)
     found = build.db.execute(query, {"facts": [source.name for source in config.facts]}).fetchall()
-    return [name for (name,) in found if match_key(name) not in arms]
+    return [name for (name,) in found if not terms.is_arm(config, name)]
 
 
 def _read(build: Build, target: Target) -> "pd.DataFrame":

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from liftmart_marts.campaigns.declared import TARGET, Columns, declared_table
+from liftmart_marts.modelling.training import stored_model
 from liftmart_warehouse.building import Build, Table, sql_check
 from liftmart_warehouse.config import Config, Target
 from liftmart_warehouse.templates import render
@@ -25,7 +26,8 @@ _COLUMNS: Columns = {
 
 
 def drift_table(config: Config) -> Table:
-    reads = ["marts.scores", *(f"evaluation.{name}" for name in ("predictions", "models", "importance"))]
+    reads = [f"evaluation.{name}" for name in ("predictions", "models", "importance")]
+    reads += [f"models.{name}" for name in config.targets]
     reads += [
         f"marts.{stem}_{name}" for name in config.targets for stem in ("candidates", "labels", "screen")
     ]
@@ -45,22 +47,29 @@ def drift_table(config: Config) -> Table:
 
 
 def _drifts(build: Build) -> Iterator["pd.DataFrame"]:
+    import pandas as pd
+
     from liftmart_analytics import campaigns
 
     for target in build.project.config.targets.values():
-        shares = _importance_shares(build, target)
-        query = render("monitoring/compared.sql", target=target, features=list(shares), most=_MOST_ROWS)
+        champion = stored_model(build, target).trained.champion
+        query = render("monitoring/compared.sql", target=target, features=champion.features, most=_MOST_ROWS)
         rows = build.db.execute(query).df()
-        before, today = rows[~rows["_is_current"]], rows[rows["_is_current"]]
-        scores = _held_out_scores(build, target) if target.is_dated else before[["_score"]]
-        yield campaigns.drift_table(scores, today).assign(
-            target=target.name, kind="score", column_name="score"
+        is_current = rows.pop("_is_current")
+        if is_current.nunique() < 2:
+            continue
+        # One model scores both sides. Held-out scores come from other fits, whose differences are no drift.
+        scores = pd.DataFrame({"score": champion.predict(rows)})
+        yield campaigns.drift_table(scores[~is_current], scores[is_current]).assign(
+            target=target.name, kind="score"
         )
-        table = campaigns.drift_table(before[list(shares)], today)
+        table = campaigns.drift_table(rows[~is_current], rows[is_current])
         sources = dict(build.db.execute(f"select feature, source from marts.screen_{target.name}").fetchall())
-        names = table["column_name"]
         yield table.assign(
-            target=target.name, kind="feature", source=names.map(sources), importance_share=names.map(shares)
+            target=target.name,
+            kind="feature",
+            source=table["column_name"].map(sources),
+            importance_share=table["column_name"].map(_importance_shares(build, target)),
         )
 
 
@@ -71,8 +80,3 @@ def _importance_shares(build: Build, target: Target) -> dict[str, float]:
     importance = dict(build.db.execute(query, [target.name]).fetchall())
     total = sum(importance.values()) or 1
     return {feature: value / total for feature, value in importance.items()}
-
-
-def _held_out_scores(build: Build, target: Target) -> "pd.DataFrame":
-    """Training thins the commoner label more, so rows are thinned back to the mix that scoring sees."""
-    return build.db.execute(render("monitoring/held_out_scores.sql", target=target)).df()

@@ -1,4 +1,4 @@
-{% from "macros/campaigns.sql" import held_out %}
+{% from "macros/campaigns.sql" import IN_FILE, held_out %}
 -- A target's campaign outcomes, each with its tenth of the campaign by a score from before the contact.
 with earlier_scores as (
     select customer_id, cutoff_date, avg(score) as score
@@ -20,7 +20,9 @@ scored as (
     asof left join earlier_scores
         on earlier_scores.customer_id = outcomes.customer_id and earlier_scores.cutoff_date <= outcomes.start_date
 {% else %}
-    left join earlier_scores using (customer_id)
+    -- A score that knows the arm, or what came after the contact, would put unlike customers side by side.
+    left join earlier_scores
+        on earlier_scores.customer_id = outcomes.customer_id and source = {{ IN_FILE }} and not {{ knows_arm }}
 {% endif %}
     where target = {{ target.name | text }}
 )

@@ -23,10 +23,8 @@ with chosen as (
 
 select
     _is_current,
-    scores.score as _score,
 {% for feature in features %}
     candidates.{{ feature | id }},
 {% endfor %}
 from chosen
 inner join marts.candidates_{{ target.name }} as candidates using (customer_id{{ ", cutoff_date" if target.is_dated }})
-left join marts.scores on scores.customer_id = chosen.customer_id and scores.target = {{ target.name | text }}

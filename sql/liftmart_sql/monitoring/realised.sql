@@ -1,4 +1,4 @@
-{% from "macros/campaigns.sql" import is_sampled %}
+{% from "macros/campaigns.sql" import OWN, is_sampled %}
 {% from "macros/outcomes.sql" import labelled %}
 -- A target's past scores whose labels are now known, with whether a campaign got in between.
 with matured as (
@@ -38,9 +38,11 @@ reached as (
     from past
     inner join marts.campaign_members as members
         on members.customer_id = past.customer_id
-        and members.start_date >= past.cutoff_date
 {% if target.is_dated %}
+        and members.start_date >= past.cutoff_date
         and members.start_date < past.cutoff_date + {{ target.horizon.sql }}
+{% else %}
+        and (members.source = {{ OWN }} or members.start_date >= past.cutoff_date)
 {% endif %}
     inner join marts.campaigns using (source, campaign)
     group by all
