@@ -1,7 +1,8 @@
 """Answering questions on an open connection. No pandas here, so that the command starts quickly."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import Any
 
@@ -10,7 +11,7 @@ from sqlglot import exp
 
 from liftmart_marts.cubes.conditions import Condition, Where, period_of, read_conditions
 from liftmart_marts.cubes.definition import Definition, Level
-from liftmart_marts.cubes.layout import Rows, lay_out
+from liftmart_marts.cubes.layout import lay_out
 from liftmart_marts.cubes.question import Question, finest_grain
 from liftmart_marts.cubes.statement import Statement, as_sql
 from liftmart_warehouse.database import Database
@@ -22,7 +23,7 @@ _MEMBERS_SEARCHED = 5_000
 @dataclass(frozen=True)
 class Answer:
     columns: list[str]
-    rows: Rows
+    rows: Iterable[Sequence[Any]]
     sql: str = ""
     parameters: Mapping[str, object] = field(default_factory=dict)
     notes: Sequence[str] = ()
@@ -61,26 +62,29 @@ def list_parts(cube: Definition) -> Answer:
 
 def list_members(db: Database, cube: Definition, typed: str, where: Where = None) -> Answer:
     level, statement = cube.level(typed), Statement(cube, read_conditions(cube, where))
-    found = _run(db, statement, statement.members(level))
-    return Answer([level.name], found.rows, found.sql, found.parameters)
+    return replace(_run(db, statement, statement.members(level)), columns=[level.name])
 
 
 def drill_through(db: Database, cube: Definition, where: Where = None, limit: int | None = None) -> Answer:
+    """The rows come as they are read, so use them before the connection does anything else."""
+    if limit is not None and limit < 0:
+        raise ProjectError("limit is a number of rows, from 0 up.")
     statement = Statement(cube, read_conditions(cube, where))
+    notes = list(_absent_members(db, cube, statement.conditions))
     select = statement.rows()
     found = _run(db, statement, select if limit is None else select.limit(exp.convert(limit), copy=False))
-    notes = list(_absent_members(db, cube, statement.conditions))
-    return Answer(found.columns, found.rows, found.sql, found.parameters, notes)
+    return replace(found, notes=notes)
 
 
 def answer(db: Database, cube: Definition, question: Question) -> Answer:
     statement = Statement(cube, question.conditions)
     found = _run(db, statement, statement.cells(question))
-    has_facts = bool(found.rows) and bool(found.rows[0][1 + len(question.levels)])
+    cells = list(found.rows)
+    has_facts = bool(cells) and bool(cells[0][1 + len(question.levels)])
     # A lone value that found facts is a member, which spares most slices a second query.
     doubtful = [c for c in question.conditions if c.is_negated or len(c.choices) > 1 or not has_facts]
     notes = [*_absent_members(db, cube, doubtful), *_partial_periods(cube, question)]
-    return Answer(*lay_out(question, found.rows), found.sql, found.parameters, notes)
+    return Answer(*lay_out(question, cells), found.sql, found.parameters, notes)
 
 
 def _published(db: Database, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
@@ -92,13 +96,24 @@ def _published(db: Database, sql: str, *parameters: object) -> list[tuple[Any, .
 
 def _run(db: Database, statement: Statement, select: exp.Select) -> Answer:
     sql = as_sql(select)
-    try:
+    with _explained(statement.cube):
         result = db.execute(sql, statement.parameters)
-        return Answer(
-            [column[0] for column in result.description], result.fetchall(), sql, statement.parameters
-        )
+
+    def rows() -> Iterator[tuple[Any, ...]]:
+        with _explained(statement.cube):
+            while batch := result.fetchmany(10_000):
+                yield from batch
+
+    return Answer([column[0] for column in result.description], rows(), sql, statement.parameters)
+
+
+@contextmanager
+def _explained(cube: Definition) -> Iterator[None]:
+    """A configured level or measure can bind, and still fail on some value."""
+    try:
+        yield
     except (duckdb.DataError, duckdb.InvalidInputException, duckdb.OutOfMemoryException) as error:
-        raise ProjectError(f"The cube {statement.cube.name} failed. {str(error).splitlines()[0]}") from None
+        raise ProjectError(f"The cube {cube.name} failed. {str(error).splitlines()[0]}") from None
 
 
 def _absent_members(db: Database, cube: Definition, conditions: Sequence[Condition]) -> Iterator[str]:
@@ -109,7 +124,7 @@ def _absent_members(db: Database, cube: Definition, conditions: Sequence[Conditi
             if len(choice) != 1 or choice[0][0] != "=" or not isinstance(value := choice[0][1], str):
                 continue
             having, everything = Statement(cube, [Condition(level, [choice])]), Statement(cube)
-            if not _run(db, having, having.any_row()).rows:
+            if not list(_run(db, having, having.any_row()).rows):
                 members = _run(db, everything, everything.members(level).limit(_MEMBERS_SEARCHED)).rows
                 yield f'{level.name} has no member "{value}". {closest(value, [str(m) for (m,) in members])}'
 

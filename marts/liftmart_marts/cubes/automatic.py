@@ -57,7 +57,7 @@ def source_cube(catalog: Catalog, config: Config, source: Source) -> Definition:
     levels = _named_apart(
         [
             *((_time_level(grain, day), "") for grain in GRAINS),
-            *((_level(a), a.field.source) for a in described.attributes),
+            *((_fact_level(source, a), a.field.source) for a in described.attributes),
             *((level, source.name) for level in standard),
             *customer_levels,
         ]
@@ -68,11 +68,14 @@ def source_cube(catalog: Catalog, config: Config, source: Source) -> Definition:
         )
         for link in described.links
     ]
+    moments = render(
+        "cubes/moments.sql", source=source, as_of=calendar.as_of_date, has_versions=has_versions(source)
+    )
     measures = (_subscription_measures if has_moments else _event_measures)(catalog, config, source)
     return Definition(
         name=source.name,
         description=source.description or f"The {source.role} in {source.name}.",
-        facts=render("cubes/moments.sql", source=source, as_of=calendar.as_of_date) if has_moments else table,
+        facts=moments if has_moments else table,
         joins=[*joins, *customer_joins],
         levels=levels,
         measures=_named_apart((measure, source.name) for measure in measures),
@@ -116,8 +119,13 @@ def customers_cube(catalog: Catalog, config: Config) -> Definition:
         facts="marts.customer_360",
         joins=joins,
         levels=_named_apart((level, "target") for level in levels),
-        measures=_named_apart((measure, "total") for measure in measures),
+        measures=_named_apart((measure, "target") for measure in measures),
     )
+
+
+def has_versions(source: Source) -> bool:
+    """Whether a subscription's later row is a change from the day it arrived, and not a correction."""
+    return bool(source.role == "subscriptions" and source.key and source.arrived)
 
 
 def _calendar(catalog: Catalog, source: Source) -> Calendar:
@@ -149,12 +157,20 @@ def _level(attribute: Attribute, sql: str = "", note: str = "") -> Level:
     )
 
 
+def _fact_level(source: Source, attribute: Attribute) -> Level:
+    """The column that dates the facts is the level `day` again, so that a change moves with it too."""
+    level = _level(attribute)
+    is_time = source.time and not attribute.lookup and attribute.field.answers_to(source.time)
+    return replace(level, grain="day") if is_time else level
+
+
 def _customer_levels(
     catalog: Catalog, config: Config, day: str
 ) -> tuple[list[tuple[Level, str]], list[Join]]:
     """An attribute with a history is a level twice: as it was on the fact's day, and as it is now."""
     described = describe_customers(catalog, config, history="version")
-    in_force = f"{_SAME_CUSTOMER.format('past_version')} and past_version.valid_from <= {day} and past_version.valid_to > {day}"
+    in_force = f"{_SAME_CUSTOMER.format('past_version')} and past_version.valid_from <= {day}"
+    in_force += f" and past_version.valid_to > {day}"
     joins = [
         Join("customer", "marts.customer_360", _SAME_CUSTOMER.format("customer")),
         Join("past_version", render("cubes/history.sql"), in_force),

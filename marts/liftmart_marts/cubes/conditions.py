@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal, InvalidOperation
 
 from liftmart_marts.cubes.definition import Definition, Grain, Level
@@ -72,8 +72,7 @@ def _triples(where: Where) -> Iterable[tuple[str, str, object]]:
 
 
 def _choice(level: Level, value: object) -> list[Comparison]:
-    is_text = level.type == "VARCHAR" and not level.grain
-    if isinstance(value, str) and ".." in value and not is_text:
+    if isinstance(value, str) and ".." in value and not level.is_text:
         low, _, high = value.partition("..")
         value = slice(low.strip() or None, high.strip() or None)
     if isinstance(value, slice):
@@ -105,7 +104,10 @@ def _span(level: Level, value: object) -> tuple[date, date] | None:
             first = date(int(year), int(quarter) * 3 - 2 if quarter else int(month or 1), 1)
             start, end = period_of(first, "quarter" if quarter else "month" if month else "year")
         else:
-            start, end = period_of(datetime.fromisoformat(text).date(), "day")
+            moment = datetime.fromisoformat(text)
+            if moment.time() != time.min:
+                raise ValueError(text)
+            start, end = period_of(moment.date(), "day")
         grain = level.grain or "day"
         return period_of(start, grain)[0], period_of(end - timedelta(1), grain)[1]
     except (ValueError, OverflowError):

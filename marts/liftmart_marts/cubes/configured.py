@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from liftmart_marts.cubes.definition import MOMENT, Definition, Level, Measure, Part
 from liftmart_marts.cubes.statement import binding_probe
+from liftmart_warehouse.building import TableColumn
 from liftmart_warehouse.config.cubes import Cube
 from liftmart_warehouse.database import Database
 from liftmart_warehouse.errors import ProjectError
@@ -98,7 +99,7 @@ def _measure(db: Database, cube: Definition, name: str, text: str, where: str) -
         moments=sorted(moments),
         is_zero_when_empty=is_zero_when_empty,
     )
-    if not _type_of(db, cube, measure, where).endswith(("INT", "INTEGER", "FLOAT", "DOUBLE", ")")):
+    if not TableColumn(name, _type_of(db, cube, measure, where)).is_number:
         raise ProjectError(f"{where}: a measure must be a number.")
     return measure
 

@@ -38,7 +38,15 @@ class Level(Part):
     type: str
     grain: Grain | None = None
     is_calendar: bool = False
-    """It depends on the day alone."""
+    """Its `sql` depends on the day alone."""
+
+    @property
+    def is_text(self) -> bool:
+        return self.type == "VARCHAR" and not self.grain
+
+    @property
+    def follows_day(self) -> bool:
+        return bool(self.grain or self.is_calendar)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -95,6 +95,6 @@ class Cube:
 def _frame(project: Warehouse, ask: Callable[[Database], Answer]) -> pd.DataFrame:
     with nullcontext(project) if isinstance(project, Database) else open_published(project) as db:
         answer = ask(db)
-    frame = pd.DataFrame(answer.rows, columns=answer.columns)
+        frame = pd.DataFrame(list(answer.rows), columns=answer.columns)
     frame.attrs = {"sql": answer.sql, "parameters": dict(answer.parameters), "notes": list(answer.notes)}
     return frame

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from liftmart_marts.cubes.question import Question
+from liftmart_warehouse.errors import ProjectError
 from liftmart_warehouse.names import UNKNOWN, free_name
 
 TOTAL = "Total"
+_MOST_COLUMNS = 2_000
 Rows = Sequence[Sequence[Any]]
 
 
@@ -38,6 +40,10 @@ def _pivoted(question: Question, figures: list[str], cells: Rows) -> tuple[list[
             across = rows.setdefault((rolled >> 1, *values[:depth]), {})
             across[is_total, member is None, member] = values[depth + 1 :]
     members = sorted({member for across in rows.values() for member in across})
+    if len(members) > _MOST_COLUMNS:
+        raise ProjectError(
+            f"The pivot would have {len(members):,} columns. Group by that level instead, or slice it first."
+        )
     labels = [
         TOTAL if is_total else UNKNOWN if is_null else str(member) for is_total, is_null, member in members
     ]

@@ -1,12 +1,13 @@
 """The table that publishes the cubes' definitions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from liftmart_marts.cubes.automatic import customers_cube, source_cube
-from liftmart_warehouse.building import Build, FrameTable, Table
-from liftmart_warehouse.config import Config
+from liftmart_marts.cubes.automatic import customers_cube, has_versions, source_cube
+from liftmart_warehouse.building import Build, Catalog, FrameTable, Table, sql_table
+from liftmart_warehouse.config import Config, Source
 from liftmart_warehouse.errors import ProjectError, closest
+from liftmart_warehouse.star.fields import field_for, staged_fields
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,7 +15,9 @@ if TYPE_CHECKING:
 
 def cube_tables(config: Config) -> Iterator[Table]:
     starts = _starting_points(config)
-    reads = {"core.dim_customer", "marts.customer_360"}
+    versions = [_versions(config, source) for source in config.facts if has_versions(source)]
+    yield from versions
+    reads = {"core.dim_customer", "marts.customer_360", *(table.name for table in versions)}
     reads |= {table for source in config.facts for table in (f"core.fct_{source.name}", "core.coverage")}
     reads |= {f"core.dim_{lookup.name}" for lookup in config.with_role("lookup")}
     reads |= {table for name in config.targets for table in (f"marts.labels_{name}", "marts.scores")}
@@ -31,6 +34,17 @@ def cube_tables(config: Config) -> Iterator[Table]:
             "definition": "Its tables, levels, hierarchies and measures, as JSON.",
         },
     )
+
+
+def _versions(config: Config, source: Source) -> Table:
+    def values(catalog: Catalog) -> Mapping[str, object]:
+        fields = staged_fields(catalog, config, source)
+        return {
+            "key": [field_for(catalog, fields, header, f"{source.where}.key").name for header in source.key],
+            "columns": catalog.columns(f"core.fct_{source.name}"),
+        }
+
+    return sql_table(f"marts.versions_{source.name}", "marts/versions.sql", values, source=source)
 
 
 def _starting_points(config: Config) -> dict[str, str | None]:

@@ -81,9 +81,10 @@ class Statement:
         days = f"(select unnest(range({span}, interval 1 day))::date as {calendar.day})"
         select = exp.Select().from_(_relation(days, "facts"), copy=False)
         select.select(_named(f"max(facts.{calendar.day})", "_day"), copy=False)
-        select.where(*(self._holds(c, shift) for c in self.conditions if c.level.is_calendar), copy=False)
-        keys = [written(self._key(level, shift)) for level in levels if level.is_calendar]
-        return select.group_by(*keys, copy=False) if keys else select
+        select.where(*(self._holds(c, shift) for c in self.conditions if c.level.follows_day), copy=False)
+        keys = [self._key(level, shift) for level in levels if level.follows_day]
+        select.select(*(_named(key, f"k{number}") for number, key in enumerate(keys)), copy=False)
+        return select.group_by(*map(written, keys), copy=False) if keys else select
 
     def _grouped(
         self, question: Question, groupings: Sequence[tuple[int, ...]], shift: Grain | None = None
@@ -122,13 +123,13 @@ class Statement:
         grain, now = finest_grain(levels), self._grouped(question, [places])
         if not grain:
             return now.select(*(_named("null", f"p{n}") for n in range(len(question.measures))), copy=False)
-        period = next(place for place in places if question.levels[place].grain == grain)
+        dated = [place for place in places if question.levels[place].follows_day]
         keys = ["rolled", *(f"l{place}" for place in range(len(question.levels)))]
 
         def is_covered(other: str, shift: Grain | None) -> exp.Expr:
-            start = self._key(question.levels[period], shift, day="_day")
-            covered = _select(start, source=self._periods(levels, shift), name="covered")
-            return exp.In(this=written(f"{other}.l{period}"), query=covered.subquery(copy=False))
+            same = (f"covered.k{n} is not distinct from {other}.l{place}" for n, place in enumerate(dated))
+            covered = _select("1", source=self._periods(levels, shift), name="covered")
+            return exp.Exists(this=covered.where(written(" and ".join(same)), copy=False))
 
         def value(side: str, other: str, place: int, shift: Grain | None) -> exp.Expr:
             found = written(f"{side}.m{place}")
@@ -150,16 +151,16 @@ class Statement:
             exp.or_(written("now.rolled is not null"), is_covered("before", None)), copy=False
         )
 
-    def _key(self, level: Level, shift: Grain | None = None, day: str = "") -> str:
+    def _key(self, level: Level, shift: Grain | None = None) -> str:
         """What a level is grouped by."""
         if level.grain:
-            day = self._day(shift, day)
+            day = self._day(shift)
             return day if level.grain == "day" else f"date_trunc('{level.grain}', {day})"
-        return f"coalesce({level.sql}, {literal(UNKNOWN)})" if level.type == "VARCHAR" else level.sql
+        return f"coalesce({level.sql}, {literal(UNKNOWN)})" if level.is_text else level.sql
 
-    def _day(self, shift: Grain | None, day: str = "") -> str:
+    def _day(self, shift: Grain | None) -> str:
         assert self.cube.calendar
-        day = day or f"facts.{self.cube.calendar.day}"
+        day = f"facts.{self.cube.calendar.day}"
         return f"({day} + interval 1 {shift})::date" if shift else day
 
     def _holds(self, condition: Condition, shift: Grain | None) -> exp.Expr:
@@ -180,8 +181,11 @@ class Statement:
     def _comparison(self, level: Level, column: str, comparison: Comparison) -> exp.Expr:
         operator, value = comparison
         if value is None:
-            is_text = level.type == "VARCHAR" and not level.grain
-            return written(f"{self._key(level)} = {literal(UNKNOWN)}" if is_text else f"{column} is null")
+            return written(
+                f"{self._key(level)} = {literal(UNKNOWN)}" if level.is_text else f"{column} is null"
+            )
+        if level.is_text and operator != "=":
+            column = self._key(level)
         name = f"value_{len(self.parameters) + 1}"
         self.parameters[name] = value
         return _OPERATORS[operator](this=written(column), expression=exp.Placeholder(this=name))

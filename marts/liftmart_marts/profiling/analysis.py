@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from threadpoolctl import threadpool_limits
 
 from liftmart_marts.profiling.correlations import correlate
 from liftmart_marts.profiling.subjects import Column, Subject
@@ -30,20 +31,26 @@ def analyse(
     studied = [column for column in subject.columns if not column.gives_only_counts]
     max_rows = max_rows or min(max(_MOST_CELLS // max(len(studied), 1), _FEWEST_ROWS), _MOST_ROWS)
     [(row_count,)] = db.execute(f"select count(*) from {subject.rows}").fetchall()
-    is_sampled = row_count > max_rows
+    is_sampled, has_label = row_count > max_rows, subject.label is not None
     _step(db, "rows", subject=subject, columns=studied, share=max_rows / row_count if is_sampled else 1)
-    _in_batches(db, "values", studied, has_label=subject.label is not None)
+    db.execute(render("profile/create.sql"))
+    _in_batches(db, "values", studied, has_label=has_label)
     _step(db, "moments")
     counted = [column for column in subject.columns if is_sampled or column.gives_only_counts]
     _in_batches(db, "counts", counted, subject=subject)
     _shapes(db, subject.columns)
-    values = {"row_count": row_count, "is_sampled": is_sampled, "most_classes": MOST_CLASSES}
+    values = {
+        "row_count": row_count,
+        "has_label": has_label,
+        "is_sampled": is_sampled,
+        "most_classes": MOST_CLASSES,
+    }
 
     def result(name: str) -> pa.Table:
         return db.sql(render(f"profile/{name}.sql", **values)).to_arrow_table()
 
     columns = result("columns")
-    pairs = _correlations(db, studied if correlations or subject.label else [], columns)
+    pairs = _correlations(db, studied if correlations or has_label else [], columns)
     if target := next((column.name for column in subject.columns if column.is_target), None):
         columns = _with_target_correlations(columns, target, pairs)
     db.register("profile_pairs", pairs if correlations else pairs[:0])
@@ -55,18 +62,13 @@ def analyse(
     return tables
 
 
-def _step(db: Database, name: str, **values: object) -> None:
-    db.execute(f"create or replace temp table profile_{name} as\n{render(f'profile/{name}.sql', **values)}")
+def _step(db: Database, name: str, parameters: object = None, **values: object) -> None:
+    query = render(f"profile/{name}.sql", **values)
+    db.execute(f"create or replace temp table profile_{name} as\n{query}", parameters)
 
 
 def _in_batches(db: Database, name: str, columns: Sequence[Column], **values: object) -> None:
     """A few columns at a time, since each needs a hash table."""
-    blank = Column(0, "", "null", "VARCHAR", "category")
-    shape = render(f"profile/{name}.sql", columns=[blank], **values)
-    db.execute(
-        f"create or replace temp table profile_{name} as "
-        f"with profile_rows as (select null as c0, 0::double as label) from ({shape}\n) limit 0"
-    )
     for start in range(0, len(columns), _COLUMNS_AT_ONCE):
         batch = render(f"profile/{name}.sql", columns=columns[start : start + _COLUMNS_AT_ONCE], **values)
         db.execute(f"insert into profile_{name}\n{batch}")
@@ -78,12 +80,8 @@ def _shapes(db: Database, columns: Sequence[Column]) -> None:
     varied = {position for position, count, distinct in counts if distinct > max(count / 6, 2000)}
     # Text that never repeats names the rows, whatever its column is called.
     columns = [replace(c, kind="id") if c.kind == "category" and c.position in unique else c for c in columns]
-    db.execute(
-        "create or replace temp table profile_kinds as select unnest(?::integer[]) as position, "
-        "unnest(?::varchar[]) as column_name, unnest(?::varchar[]) as data_type, unnest(?::varchar[]) as kind, "
-        "unnest(?::boolean[]) as is_target",
-        [[getattr(c, name) for c in columns] for name in ("position", "name", "type", "kind", "is_target")],
-    )
+    facts = ("position", "name", "type", "kind", "is_target")
+    _step(db, "kinds", {fact: [getattr(column, fact) for column in columns] for fact in facts})
     _step(
         db,
         "quantiles",
@@ -99,7 +97,9 @@ def _correlations(db: Database, studied: Sequence[Column], figures: pa.Table) ->
         return correlate([], [])
     result = db.sql(render("profile/centred.sql", scaled=scaled))
     batches = result.to_arrow_reader(max(_CELLS_AT_ONCE // len(scaled), 2048))
-    return correlate([column.name for column, *_ in scaled], batches)
+    # DuckDB's threads are making the next batch meanwhile, and BLAS's would spin against them.
+    with threadpool_limits(1, "blas"):
+        return correlate([column.name for column, *_ in scaled], batches)
 
 
 def _scaled(studied: Sequence[Column], figures: pa.Table) -> Iterator[tuple[Column, float, float]]:

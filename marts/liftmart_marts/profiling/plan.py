@@ -30,8 +30,7 @@ class ProfileTable(Table):
 
     def make(self, build: Build, recipe: str, logic: str) -> None:
         build.catalog.ask("profiles", lambda _: _refresh(build, self.subjects), None)
-        part, names = self.name.partition(".")[2], ", ".join(map(literal, self.subjects))
-        kept = f"select * exclude (stamp) from state.profile_{part} order by list_position([{names}], table_name), rowid"
+        kept = render("state/kept_profile.sql", part=self.name.partition(".")[2], tables=self.subjects)
         replace_relation(build.db, self.name, kept)
 
 
@@ -41,7 +40,9 @@ def profile_tables(config: Config) -> Iterator[Table]:
         **{f"marts.training_{name}": partial(_training, target) for name, target in config.targets.items()},
     }
     for part in _PARTS:
-        header = read_header(render(f"profile/{part}.sql", row_count=0, is_sampled=False, most_classes=0))
+        header = read_header(
+            render(f"profile/{part}.sql", row_count=0, has_label=True, is_sampled=False, most_classes=0)
+        )
         yield ProfileTable(
             name=f"profile.{part}",
             description=header.description,
@@ -109,11 +110,15 @@ def _refresh(build: Build, subjects: Subjects) -> None:
 
 def _keep_only(db: Database, stamps: list[str]) -> set[str]:
     """Drop the profiles of rows that have changed, and return the stamps of the others."""
-    query = (
-        "select count(*) from duckdb_tables() where schema_name = 'state' and table_name = 'profile_columns'"
+    found = db.execute("from duckdb_tables() where schema_name = 'state' and table_name = 'profile_columns'")
+    stored = (
+        db.execute("select distinct stamp from state.profile_columns").fetchall() if found.fetchall() else []
     )
-    if not db.execute(query).fetchall()[0][0]:
-        return set()
+    kept = {stamp for (stamp,) in stored} & set(stamps)
     for part in _PARTS:
-        db.execute(f"delete from state.profile_{part} where not list_contains(?, stamp)", [stamps])
-    return {stamp for (stamp,) in db.execute("select distinct stamp from state.profile_columns").fetchall()}
+        if kept:
+            db.execute(f"delete from state.profile_{part} where not list_contains(?, stamp)", [stamps])
+        else:
+            # So that a new version of liftmart, which changes every stamp, can change the columns too.
+            db.execute(f"drop table if exists state.profile_{part}")
+    return kept

@@ -8,10 +8,22 @@ import click
 from liftmart import options
 
 
-@click.command("cube")
+class _SeveralNames(click.Command):
+    """After the cube's name, reads `--by year month` as `--by year --by month`, and --measure likewise."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spelt: list[str] = []
+        for word in args:
+            option = spelt[-2] if len(spelt) > 2 and not spelt[0].startswith("-") else ""
+            is_another = option in ("--measure", "--by") and not word.startswith("-")
+            spelt += [option, word] if is_another else [word]
+        return super().parse_args(ctx, spelt)
+
+
+@click.command("cube", cls=_SeveralNames)
 @click.argument("name", required=False)
-@click.option("--measure", "measures", metavar="MEASURE", multiple=True, help="What to work out.")
-@click.option("--by", metavar="LEVEL", multiple=True, help="A level to group by, or a whole hierarchy.")
+@click.option("--measure", "measures", metavar="MEASURE...", multiple=True, help="What to work out.")
+@click.option("--by", metavar="LEVEL...", multiple=True, help="A level to group by, or a whole hierarchy.")
 @click.option(
     "--where",
     metavar="LEVEL=VALUE",
@@ -66,9 +78,9 @@ def command(
             answer = answers.answer(db, cube, settle(cube, where=where, **asked))
         else:
             answer = answers.list_parts(cube)
-    if sql and answer.sql:
-        values = [f"-- ${key} = {printable(str(value))}" for key, value in answer.parameters.items()]
-        click.echo("\n".join([answer.sql, *values, ""]), err=True)
-    print_rows(answer.columns, answer.rows, output_format)
+        if sql and answer.sql:
+            values = [f"-- ${key} = {printable(str(value))}" for key, value in answer.parameters.items()]
+            click.echo("\n".join([answer.sql, *values, ""]), err=True)
+        print_rows(answer.columns, answer.rows, output_format)
     for note in answer.notes:
         click.echo(printable(note), err=True)

@@ -31,3 +31,9 @@ make_timestamp(round({{ days }} * 86400e6)::bigint)
 {% macro defined(value) -%}
 if(isfinite({{ value }}), {{ value }}, null)
 {%- endmacro %}
+
+{# The class of a histogram that holds a value. Division can fall a hair short of an edge, so the edges decide. #}
+{% macro class_of(value) -%}
+{% set guess = "floor(" ~ value ~ " * down / up)" %}
+{{ guess }} + ({{ value }} >= ({{ guess }} + 1) * up / down)::int - ({{ value }} < {{ guess }} * up / down)::int
+{%- endmacro %}

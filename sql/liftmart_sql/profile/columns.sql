@@ -30,12 +30,22 @@ spreads as (
     group by position
 ),
 
+{% if has_label %}
+target as (
+    select count(label) as total, any_value(centre) as centre, sum((label - centre) ** 2) as squares
+    from profile_rows
+    cross join (select favg(label) as centre from profile_rows)
+    having min(label) < max(label)
+),
+{% endif %}
+
 mixes as (
     select position, count(*) as class_count, 1 - fsum(share * share) as gini, abs(fsum(share * log2(share))) as entropy
     from profile_levels
     group by position
-),
+){{ ',' if has_label }}
 
+{% if has_label %}
 -- The share of the target's variance that lies between a column's classes. Missing is a class too.
 explained as (
     select
@@ -52,18 +62,17 @@ explained as (
         from profile_values
         where text is null and (number is null or (isinf(number) and position not in (select position from mixes)))
         group by position
-    ), (select count(label) as total, favg(label) as centre from profile_rows), (
-        select sum((label - (select favg(label) from profile_rows)) ** 2) as squares from profile_rows
-        having min(label) < max(label)
     )
+    cross join target
     where label_count > 0
     group by position
 )
+{% endif %}
 
 select
     column_name, -- The column.
     position, -- Its place in the table, from 1.
-    data_type, -- Its DuckDB type.
+    if(kind = 'personal', null, data_type) as data_type, -- Its DuckDB type.
     kind, -- number, category, boolean, date, id or personal.
     {{ row_count }}::bigint as row_count, -- Rows in the table.
     coalesce(totals.count, 0) as count, -- Values that are not missing. NaN is missing.
@@ -94,11 +103,15 @@ select
     {{ moment("if(kind = 'date', min, null)") }} as earliest, -- The first date or time.
     {{ moment("if(kind = 'date', max, null)") }} as latest, -- The last date or time.
     null::double as target_correlation, -- Pearson's correlation with the target.
+{% if has_label %}
     if(
         total > explained.class_count and kind <> 'id' and not is_target,
         sqrt(greatest(1 - (1 - explained.share) * (total - 1) / (total - explained.class_count), 0)),
         null
     ) as target_association, -- The correlation ratio of the target over the column's classes, less chance. From 0 to 1.
+{% else %}
+    null::double as target_association,
+{% endif %}
     {{ is_sampled }} and kind not in ('id', 'personal') as is_sampled, -- Quantiles, shape, outliers, heterogeneity and associations come from a sample.
     if(kind in ('id', 'personal'), null, (select count(*) from profile_rows)) as studied_row_count -- The rows that those figures come from.
 from totals
@@ -106,5 +119,7 @@ left join shapes using (position)
 left join profile_quantiles using (position)
 left join spreads using (position)
 left join mixes using (position)
+{% if has_label %}
 left join explained using (position)
+{% endif %}
 order by position
