@@ -7,7 +7,7 @@ import click
 
 from liftmart import commands
 from liftmart_analytics.errors import InputError
-from liftmart_warehouse.errors import ProjectError
+from liftmart_warehouse.errors import ProjectError, full_disk_explained
 
 
 class Commands(click.Group):
@@ -24,7 +24,8 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            with full_disk_explained():
+                return super().invoke(ctx)
         except (ProjectError, InputError) as error:
             raise click.ClickException(str(error)) from error
 

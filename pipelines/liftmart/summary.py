@@ -101,4 +101,4 @@ def _heading(text: str) -> None:
 
 
 def _shell(layout: Layout) -> str:
-    return shlex.quote(os.path.relpath(layout.root))
+    return shlex.quote(min(os.path.relpath(layout.root), str(layout.root), key=len))

@@ -1,7 +1,11 @@
 """The error for anything that the user can put right, and help with misspelt names."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+# As the system, DuckDB and SQLite put it. The last two give no error number.
+_FULL_DISK = ("No space left on device", "quota exceeded", "database or disk is full")
 
 
 class ProjectError(Exception):
@@ -17,3 +21,15 @@ def closest(name: str, known: Iterable[str]) -> str:
         return "There are none."
     choices = list(by_folded.values())
     return f"The choices are {', '.join(choices[:12])}{', ...' if len(choices) > 12 else '.'}"
+
+
+@contextmanager
+def full_disk_explained() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if any(words in str(error) for words in _FULL_DISK):
+            raise ProjectError(
+                "The disk is full. Nothing stored is lost. Free some space and run again."
+            ) from None
+        raise

@@ -8,6 +8,7 @@ UNKNOWN = "Unknown"
 """The member that holds facts with no customer or no lookup key, so that joins keep totals whole."""
 
 _WORD_STARTS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ID_NAME = re.compile(r"(^|_)(id|uuid|guid)$|^(row_?(number|num|no|id)|index|unnamed_\d+)$")
 
 
 def snake_case(header: str) -> str:
@@ -21,6 +22,11 @@ def snake_case(header: str) -> str:
 def match_key(header: str) -> str:
     """Equal for headers that differ only in case, spaces or punctuation."""
     return snake_case(header).replace("_", "")
+
+
+def is_id_name(name: str) -> bool:
+    """Whether a snake_case name says that its column only identifies something."""
+    return bool(_ID_NAME.search(name))
 
 
 def free_name(name: str, taken: Container[str], prefix: str = "") -> str:

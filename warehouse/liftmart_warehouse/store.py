@@ -15,7 +15,9 @@ from liftmart_warehouse.project import Project
 
 
 def make_private_folder(layout: Layout) -> None:
+    """Also refuses a store of another format, before anything in it is touched."""
     layout.private.mkdir(mode=0o700, exist_ok=True)
+    _check_format(layout)
     layout.private.chmod(0o700)
     ignore = layout.private / ".gitignore"
     if not ignore.exists():
@@ -34,7 +36,6 @@ def locked(layout: Layout, say: Callable[[str], None] = lambda _: None) -> Itera
         lock.acquire(poll_interval=0.2)
     with ExitStack() as stack:
         stack.callback(lock.release)
-        _check_format(layout)
         stack.callback(_keep_private, layout)
         layout.up_to_date.unlink(missing_ok=True)
         yield
@@ -110,6 +111,7 @@ def _check_format(layout: Layout) -> None:
 
 def _keep_private(layout: Layout) -> None:
     """DuckDB creates files under the process's umask, which a library should leave alone."""
-    for path in (*layout.private.iterdir(), *layout.raw.rglob("*"), *layout.models.rglob("*")):
-        if path.exists() and path.stat().st_mode & 0o077:
+    # Not the models: closing one that had been open to others would make it look trustworthy.
+    for path in (*layout.private.iterdir(), *layout.raw.rglob("*")):
+        if path != layout.models and path.exists() and path.stat().st_mode & 0o077:
             path.chmod(0o700 if path.is_dir() else 0o600)

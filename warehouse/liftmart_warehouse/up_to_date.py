@@ -14,7 +14,9 @@ def inputs_stamp(project: Project, *, may_retrain: bool) -> str | None:
     stamps = [source_stamp(project, source) for source in sources]
     if None in stamps:
         return None
-    queries = [(str(path), path.read_bytes()) for path in sorted(project.layout.user_sql.rglob("*.sql"))]
+    queries = [
+        (str(path), path.read_bytes()) for path in sorted(project.layout.user_sql.rglob("*.[sS][qQ][lL]"))
+    ]
     today = datetime.now(UTC).date() if any(source.freshness for source in sources) else None
     return sha256(repr((VERSION, project.config, stamps, queries, today, may_retrain)).encode()).hexdigest()
 

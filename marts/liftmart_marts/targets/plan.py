@@ -53,7 +53,7 @@ def check_feature_lineage(config: Config, plan: Plan) -> None:
     labels = {f"marts.labels_{name}" for name in config.targets}
     for target in config.targets.values():
         for table in feature_tables(target):
-            if tainted := sorted(plan.with_upstream([table]) & labels):
+            if tainted := sorted(plan.ancestors(table) & labels):
                 raise ProjectError(
                     f"{target.where}.features: {table} descends from {tainted[0]}, so it could give the "
                     "answer away. Build it from tables that hold no label or score."

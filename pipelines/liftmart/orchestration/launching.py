@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import dagster as dg
+from dagster._core.errors import DagsterExecutionInterruptedError
 
 from liftmart.orchestration.assets import STEP
 from liftmart.orchestration.definitions import REFRESH, plan_definitions
@@ -30,3 +31,5 @@ def launch(
             )
         except dg.Failure as failure:
             raise ProjectError(failure.description) from None
+        except DagsterExecutionInterruptedError:
+            raise KeyboardInterrupt from None

@@ -1,6 +1,10 @@
 {% from "macros/sources.sql" import is_latest %}
 {% set noun = {"events": "event", "subscriptions": "subscription", "contacts": "contact"}[source.role] %}
+{% if source.is_summed %}
+-- The totals of {{ source.name }} by customer, day and category, from Spark. A measure holds its sum. {{ source.description | comment }}
+{% else %}
 -- One row per {{ noun }} in {{ source.name }}. {{ source.description | comment }}
+{% endif %}
 select
     customer_id, -- The customer, or Unknown where the source names none.
 {% if source.role == "subscriptions" %}
@@ -24,8 +28,16 @@ select
     {{ field.name | id }}, -- {{ field.header | comment }}
     {% endif %}
 {% endfor %}
+{% if source.is_summed %}
+    _row_count, -- The number of source rows in these totals.
+    {% for field in fields if field.is_number %}
+    {{ ("_" ~ field.name ~ "_count") | id }}, -- How many of them have {{ field.header | comment }}.
+    {% endfor %}
+    _load_id -- The month, as a number such as 202603.
+{% else %}
     _load_id, -- The row of meta.loads that brought it.
     _file, -- The file that it came from.
     _line -- Its line in that file.
+{% endif %}
 from staging.{{ source.name }}
 where _load_id in ({{ parts | join(", ") }}) and {{ is_latest(source) }}

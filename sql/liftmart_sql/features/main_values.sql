@@ -1,4 +1,4 @@
-{% from "macros/sources.sql" import is_known, lookup_joins %}
+{% from "macros/sources.sql" import is_known, lookup_joins, row_count %}
 -- A category's commonest values in one window.
 select {{ category.sql }}::varchar as value
 from (
@@ -8,5 +8,5 @@ from (
 {{ lookup_joins(links) }}
 where {{ category.sql }} is not null
 group by 1
-order by count(*) desc, 1
+order by {{ row_count(source) }} desc, 1
 limit {{ limit }}

@@ -1,4 +1,4 @@
-{% from "macros/sources.sql" import is_known, lookup_joins %}
+{% from "macros/sources.sql" import is_known, lookup_joins, over_rows, row_count %}
 
 {# One row per customer and month-long period. `month` is the SQL for a row's period, by its first day. #}
 {% macro totals(source, shape, shares, month, condition, versions=false) %}
@@ -9,15 +9,15 @@ select
     date_trunc('month', facts._known_date)::date as known_month, -- The month in which the rows arrived.
     {{ "date_trunc('month', facts._superseded_date)" if source.key else "null" }}::date as superseded_month, -- The month in which later rows replaced them.
 {% endif %}
-    count(*)::integer as events, -- The number of rows.
+    {{ row_count(source) }}::integer as events, -- The number of rows.
     bit_or(1::uinteger << greatest(facts.event_date - facts._month, 0)::uinteger) as day_bits, -- One bit for each active day.
 {% for measure in shape.measures %}
     sum({{ measure.sql }})::double as {{ (measure.name ~ "_sum") | id }},
-    count({{ measure.sql }})::integer as {{ (measure.name ~ "_count") | id }},
-    max({{ measure.sql }})::double as {{ (measure.name ~ "_max") | id }},
+    {{ over_rows("count", source, measure) }}::integer as {{ (measure.name ~ "_count") | id }},
+    {{ over_rows("max", source, measure) }}::double as {{ (measure.name ~ "_max") | id }},
 {% endfor %}
 {% for share in shares %}
-    count(*) filter (where {{ share.category.sql }}::varchar = {{ share.value | text }})::integer as {{ (share.name ~ "_count") | id }},
+    {{ row_count(source, share.category.sql ~ "::varchar = " ~ (share.value | text)) }}::integer as {{ (share.name ~ "_count") | id }},
 {% endfor %}
     min(facts.event_date) as first_date, -- The first active day.
     max(facts.event_date) as last_date -- The last active day.

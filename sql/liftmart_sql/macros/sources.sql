@@ -48,3 +48,18 @@
 left join core.dim_{{ link.lookup }} as {{ link.alias }} on {{ link.alias }}.{{ link.key | id }} = {{ link.parent }}
 {% endfor %}
 {% endmacro %}
+
+{# The number of source rows among some facts. A Spark source's facts each stand for `_row_count` of them. #}
+{% macro row_count(source, condition="") -%}
+{% set filter = " filter (where " ~ condition ~ ")" if condition else "" %}
+{% if source.is_summed %}coalesce(sum(_row_count){{ filter }}, 0)::bigint{% else %}count(*){{ filter }}{% endif %}
+{%- endmacro %}
+
+{# The `count` or `max` of a measure over the source rows behind some facts. #}
+{% macro over_rows(aggregate, source, measure) -%}
+{% if source.is_summed %}
+{{ "sum" if aggregate == "count" else "max" }}({{ ("_" ~ measure.name ~ "_" ~ aggregate) | id }})
+{%- else %}
+{{ aggregate }}({{ measure.sql }})
+{%- endif %}
+{%- endmacro %}

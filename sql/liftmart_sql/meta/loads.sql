@@ -11,4 +11,13 @@ select
     content_hash -- Tells a second copy of a file from a new one.
 from history.loads
 where source in ({{ config.sources | map("text") | join(", ") }})
+{% for source in config.facts if source.is_summed %}
+    and source <> {{ source.name | text }}
+{% endfor %}
+{% for source in config.facts if source.is_summed %}
+union all
+select null, source, file, 'active', rows_read, rows_read - rows_rejected, rows_rejected, loaded_at, null
+from state.spark_loads
+where source = {{ source.name | text }}
+{% endfor %}
 order by load_id

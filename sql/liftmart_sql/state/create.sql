@@ -28,3 +28,10 @@ create table if not exists store.history.runs (
     status varchar,
     liftmart_version varchar
 );
+create table if not exists stage.state.spark_loads (
+    source varchar primary key,
+    file varchar,
+    rows_read bigint,
+    rows_rejected bigint,
+    loaded_at timestamp
+);

@@ -35,6 +35,14 @@ class Plan:
                 found.update(self._needs[name])
         return found
 
+    def ancestors(self, name: str) -> set[str]:
+        """The tables that its rows come from. Unlike `with_upstream`, this leaves out what only checks read."""
+        found = {name}
+        for table in reversed(self.tables.values()):
+            if table.name in found:
+                found |= table.reads
+        return found
+
     def find(self, typed: str) -> str:
         """The table that a user means by `marts.scores`, `marts/scores` or `scores`."""
         name = typed.replace("/", ".")

@@ -1,6 +1,5 @@
 """A run from start to finish: the lock, the store, its line in the history, and faults of the machine."""
 
-import errno
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +9,7 @@ import duckdb
 from liftmart_warehouse import VERSION
 from liftmart_warehouse.building.context import Build, digest, now
 from liftmart_warehouse.building.plan import Plan
-from liftmart_warehouse.errors import ProjectError
+from liftmart_warehouse.errors import full_disk_explained
 from liftmart_warehouse.loading import prepare_history
 from liftmart_warehouse.project import Project
 from liftmart_warehouse.store import discard_derived, open_store
@@ -27,7 +26,7 @@ def open_build(
     may_retrain: bool = True,
 ) -> Iterator[Build]:
     """The caller holds the lock."""
-    with _disk_faults():
+    with full_disk_explained():
         _enforce_privacy(project)
         if full_refresh:
             discard_derived(project.layout)
@@ -43,7 +42,10 @@ def open_build(
             )
             try:
                 yield build
-            except Exception:
+            except Exception as error:
+                if str(error) == "Query interrupted":
+                    # DuckDB's way of passing on Ctrl-C.
+                    raise KeyboardInterrupt from None
                 with suppress(duckdb.Error):
                     db.rollback()
                 with suppress(duckdb.Error):
@@ -70,16 +72,3 @@ def _enforce_privacy(project: Project) -> None:
         discard_derived(layout)
         shutil.rmtree(layout.models, ignore_errors=True)
         marker.write_text(personal)
-
-
-@contextmanager
-def _disk_faults() -> Iterator[None]:
-    try:
-        yield
-    except (OSError, duckdb.Error) as error:
-        is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
-        if is_full or "No space left on device" in str(error) or "quota exceeded" in str(error):
-            raise ProjectError(
-                "The disk is full. The last publication is untouched. Free some space and run again."
-            ) from None
-        raise

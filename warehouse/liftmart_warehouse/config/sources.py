@@ -21,7 +21,7 @@ _REQUIRED: dict[Role, tuple[str, ...]] = {
 _OPTIONAL: dict[Role, tuple[str, ...]] = {
     "customers": ("customer", "time", "stable"),
     "lookup": ("joins", "stable"),
-    "events": ("key", "arrived", "measures", "categories", "regular"),
+    "events": ("key", "arrived", "measures", "categories", "regular", "engine", "master"),
     "subscriptions": ("key", "arrived", "amount", "measures", "categories"),
     "contacts": ("key", "arrived", "arm", "control", "measures", "categories"),
 }
@@ -79,6 +79,8 @@ class Source(Section):
     personal: Names = ()
     stable: Names = ()
     regular: bool = True
+    engine: Literal["duckdb", "spark"] = "duckdb"
+    master: str = Field(default="local[*]", repr=False)
 
     @property
     def where(self) -> str:
@@ -88,6 +90,26 @@ class Source(Section):
     @property
     def is_fact(self) -> bool:
         return self.role in ("events", "subscriptions", "contacts")
+
+    @property
+    def is_summed(self) -> bool:
+        """Its rows stay on Spark, and the warehouse holds their totals by customer and day."""
+        return self.engine == "spark"
+
+    @model_validator(mode="after")
+    def _suits_its_engine(self) -> Self:
+        if not self.is_summed and "master" in self.model_fields_set:
+            raise ValueError('master goes with engine = "spark".')
+        unread = self.model_fields_set & {"url", "sheet", "header_row", "decimal", "overwritten"}
+        if self.is_summed and unread:
+            raise ValueError(
+                f"{min(unread)} does not apply on Spark, which reads plain Parquet or CSV files."
+            )
+        if self.is_summed and (self.measures is None or self.categories is None):
+            raise ValueError(
+                "Spark returns only the columns that you list. Give measures and categories, or []."
+            )
+        return self
 
     @model_validator(mode="after")
     def _has_one_location(self) -> Self:

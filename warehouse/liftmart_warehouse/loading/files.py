@@ -68,6 +68,8 @@ def content_hash(path: Path) -> str:
 
 def source_stamp(project: Project, source: Source) -> str | None:
     """Changes whenever the source may have. None for a server, where only reading can tell."""
+    if any("://" in pattern for pattern in source.path):
+        return None
     if source.url:
         try:
             file = sqlite_file(expand_url(source.url, ReadOptions()), project.layout.root)

@@ -7,6 +7,7 @@ from functools import partial
 from liftmart_warehouse.building import Build, Catalog, Check, Partitions, Table, sql_check, sql_table
 from liftmart_warehouse.config import Config, Join, Source
 from liftmart_warehouse.errors import ProjectError
+from liftmart_warehouse.spark.table import spark_table
 from liftmart_warehouse.star.coverage import coverage_table
 from liftmart_warehouse.star.fields import own_columns, staged_fields
 from liftmart_warehouse.star.links import describe_customers, joined_field, lookup_key, primary_sources
@@ -20,7 +21,8 @@ def star_tables(config: Config) -> Iterator[Table]:
         raise ProjectError(
             'liftmart.toml: no source has customers. Give one the role "customers" or "events".'
         )
-    yield from map(raw_table, config.sources.values())
+    for source in config.sources.values():
+        yield spark_table(source) if source.is_summed else raw_table(source)
     for source in config.sources.values():
         *earlier, staged = staging_tables(config, source)
         if source.freshness:

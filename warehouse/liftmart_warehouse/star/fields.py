@@ -1,6 +1,5 @@
 """A source's columns as the warehouse names them, and finding the one that a setting means."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -8,7 +7,7 @@ from liftmart_warehouse.building import Catalog, TableColumn
 from liftmart_warehouse.config import Config, Source
 from liftmart_warehouse.errors import ProjectError, closest
 from liftmart_warehouse.loading import source_columns
-from liftmart_warehouse.names import free_name, match_key, snake_case
+from liftmart_warehouse.names import free_name, is_id_name, match_key, snake_case
 from liftmart_warehouse.reading import Column
 
 STANDARD_COLUMNS: dict[str, dict[str, str]] = {
@@ -21,7 +20,6 @@ STANDARD_COLUMNS: dict[str, dict[str, str]] = {
 """By role: the column that each setting adds, so that no query downstream knows a company's own names."""
 
 _PUBLISHED_SETTINGS = ("time", "start", "end", "amount", "campaign", "arm", "arrived")
-_ID_NAME = re.compile(r"(^|_)(id|uuid|guid)$|^(row_?(number|num|no|id)|index|unnamed_\d+)$")
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,7 @@ class Field(TableColumn):
 
     @property
     def is_id(self) -> bool:
-        return bool(_ID_NAME.search(self.raw_name))
+        return is_id_name(self.raw_name)
 
     def answers_to(self, typed: str) -> bool:
         return match_key(typed) in (match_key(self.header), match_key(f"{self.source}.{self.header}"))
@@ -46,9 +44,28 @@ class Field(TableColumn):
 def raw_fields(catalog: Catalog, config: Config, source: Source) -> list[Field]:
     """The file's columns and then the derived ones, whose type is not known until they are staged."""
     catalog.asked.add(f"raw.{source.name}")
+    if source.is_summed:
+        returned = {column.name: column.type for column in catalog.columns(f"raw.{source.name}")}
+        fields = name_fields(summed_columns(config, source), config, source) if returned else []
+        return [replace(field, type=returned[field.name]) for field in fields if field.name in returned]
     loaded: list[Column] = catalog.ask(
         ("source", source.name), lambda db: source_columns(db, source.name), []
     )
+    return name_fields(loaded, config, source)
+
+
+def summed_columns(config: Config, source: Source) -> list[Column]:
+    """The columns that a Spark source's settings name. Their types are not known before it is read."""
+    joined = [join.header for join in config.joins if join.source == source.name]
+    named = [source.customer, source.time, source.arrived, *source.key, *source.personal, *joined]
+    named += [*(source.measures or ()), *(source.categories or ())]
+    by_name = {snake_case(header): header for header in reversed(named) if header}
+    derived = set(map(snake_case, source.derive))
+    return [Column(name, header, "") for name, header in reversed(by_name.items()) if name not in derived]
+
+
+def name_fields(loaded: Sequence[Column], config: Config, source: Source) -> list[Field]:
+    """Keep a source's columns out of the way of the standard ones, and mark the personal ones."""
     fields = [Field(column.name, column.type, source.name, column.header, column.name) for column in loaded]
     for header in source.derive:
         name = snake_case(header)
@@ -57,7 +74,7 @@ def raw_fields(catalog: Catalog, config: Config, source: Source) -> list[Field]:
                 f'{source.where}.derive: the source already has "{header}". Choose a new name.'
             )
         fields.append(Field(name, "", source.name, header, name))
-    if catalog.is_blank:
+    if not loaded:
         return fields
     personal = _personal_names(fields, config, source)
     filled = {

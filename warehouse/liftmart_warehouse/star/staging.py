@@ -17,6 +17,9 @@ from liftmart_warehouse.star.links import lookup_key, primary_sources
 def staging_tables(config: Config, source: Source) -> Iterator[Table]:
     name, values = f"staging.{source.name}", partial(_values, config, source)
     blame = f"{source.where}.derive" if source.derive else None
+    if source.is_summed:
+        yield sql_table(name, "staging/summed.sql", source=source, hides_ids=config.hides_ids)
+        return
     if source.is_fact:
         if source.key:
             yield sql_table(f"{name}_superseded", "staging/superseded.sql", values, source=source)
