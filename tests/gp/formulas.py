@@ -19,7 +19,7 @@ def programs(terminals, operators, constants=CONSTANTS):
         )
 
     trees = st.recursive(leaves.map(lambda node: (node,)), branch, max_leaves=12)
-    sums = st.lists(st.tuples(trees, constants), min_size=2, max_size=3).map(
-        lambda terms: p.weighted_sum(*zip(*terms, strict=True))
-    )
+    sums = st.lists(
+        st.tuples(leaves.map(lambda node: (node,)) | trees, constants), min_size=2, max_size=4
+    ).map(lambda terms: p.weighted_sum(*zip(*terms, strict=True)))
     return (trees | sums).filter(lambda program: p.is_within_limits(program, 100))

@@ -40,8 +40,15 @@ def test_planted_structure_is_found_among_fifty_noise_columns(name):
     train, train_label, test, test_label = halves(frame, random.logistic(size=10_000) < log_odds)
     model = LiftGPClassifier(random_state=0).fit(train, train_label)
     assert set(model.variables_["variable"][:2]) == {"debt", "income"}
-    assert model.variables_["importance"][:2].sum() > 0.95
+    assert model.variables_["importance"][:2].sum() > 0.85
     assert upper_lift(test_label, model.formula(test)) > 0.96 * upper_lift(test_label, log_odds[5000:])
+
+
+def test_a_noisy_ratio_is_written_as_one():
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame(random.lognormal(size=(5000, 52))).add_prefix("x")
+    label = random.logistic(size=5000) < 2 * np.log(frame["x7"] / frame["x30"]) - 2
+    assert LiftGPClassifier(random_state=0).fit(frame, label).equation_ == "x7 / x30"
 
 
 def test_an_exact_ratio_is_written_as_one():

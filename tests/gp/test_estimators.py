@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -211,3 +212,9 @@ def test_bad_input_names_its_cause(model):
         LiftGPClassifier(depths=(10, 20)).fit(frame, label)
     with pytest.raises(InputError, match='"tenure" was fitted as number'):
         model.predict(frame.assign(tenure="long"))
+
+
+def test_the_manuals_example_runs(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "liftgp.md").read_text()
+    exec(page.split("```python")[1].split("```")[0], {})
+    assert capsys.readouterr().out.startswith("debt / income\n")

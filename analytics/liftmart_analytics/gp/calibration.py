@@ -54,10 +54,9 @@ def calibrate(values: Floats, outcome: Floats, weight: Floats, is_binary: bool, 
     scaled = (outcome - low) / span
     x, y, w = _grouped(values, scaled, weight)
     variance = float(np.average((scaled - np.average(y, weights=w)) ** 2, weights=weight)) or 1.0
-    links = (True,) if is_binary else (True, False)
-    best = min((_best_bend(x, y, w, variance, is_binary, link) for link in links), key=lambda each: each[0])[
-        1
-    ]
+    # Only the logistic link is sure never to give a negative amount where there are none.
+    links = (True,) if low >= 0 else (True, False)
+    best = min((_best_bend(x, y, w, variance, link) for link in links), key=lambda each: each[0])[1]
     # Van Houwelingen's shrinkage: each fitted parameter explains about one variance by chance.
     fitted = best.apply(x)
     explained = float((w * (fitted - np.average(fitted, weights=w)) ** 2).sum())
@@ -72,29 +71,30 @@ def calibrate(values: Floats, outcome: Floats, weight: Floats, is_binary: bool, 
 
 
 def _best_bend(
-    x: Floats, y: Floats, w: Floats, variance: float, is_binary: bool, is_logistic: bool
+    x: Floats, y: Floats, w: Floats, variance: float, is_logistic: bool
 ) -> tuple[float, Calibration]:
-    """The least loss that a centre and a width allow under one link, and that map, for outcomes in 0 to 1."""
+    """The squared error of the likeliest map under one link, and that map, for outcomes from 0 to 1."""
     spread = float(np.diff(np.quantile(x, [0.1, 0.9]))[0]) / 2 or float(np.ptp(x)) or 1.0
     centres = np.repeat(np.quantile(x, _CENTRES), len(_WIDTHS))
     widths = np.tile(_WIDTHS, len(_CENTRES)) * spread
     bent = np.arctan((x - centres[:, None]) / widths[:, None])
     intercepts, slopes = _fit_lines(bent, y, w, is_logistic)
     linear = intercepts[:, None] + slopes[:, None] * bent
-    if is_binary:
-        deviance = 2 * (np.logaddexp(0, linear) - y * linear)
-    else:
-        deviance = (y - (expit(linear) if is_logistic else linear)) ** 2 / variance
+    errors = (y - (expit(linear) if is_logistic else linear)) ** 2 / variance
+    mean = np.average(y, weights=w)
+    deviance = (
+        2 * (np.logaddexp(0, linear) - y * linear) * mean * (1 - mean) / variance if is_logistic else errors
+    )
     # A sharp bend all but ties the extremes, so it must be clearly better than a gentle one.
     losses = (deviance * w).sum(axis=1) + np.log(max(_WIDTHS) * spread / widths) / 2
     if is_logistic:
         losses[np.abs(linear).max(axis=1) > _LOG_ODDS_LIMIT] += 1e6
         losses[intercepts + slopes * np.pi / 2 > _LOG_ODDS_LIMIT] += 1e6
-    else:
-        losses[linear.min(axis=1) < 0] = np.inf
     best = int(losses.argmin())
     centre, width, intercept, slope = (float(each[best]) for each in (centres, widths, intercepts, slopes))
-    return float(losses[best]), Calibration(centre, width, intercept, slope, is_logistic, 0.0, 1.0)
+    return float((errors[best] * w).sum()), Calibration(
+        centre, width, intercept, slope, is_logistic, 0.0, 1.0
+    )
 
 
 def _grouped(values: Floats, outcome: Floats, weight: Floats) -> tuple[Floats, Floats, Floats]:

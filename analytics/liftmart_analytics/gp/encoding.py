@@ -15,6 +15,8 @@ from liftmart_analytics.gp.terminals import Curve, Levels, Terminal, Value, coun
 _KNOTS, _FINE_KNOTS = 11, 31
 _STIFFNESS = 3.0 ** np.arange(10)
 _QUANTILE_ROWS = 8192
+# Squares of anything larger would overflow.
+_LARGEST = 1e150
 # These keep the SQL short, and names or ids that occur a few times out of it.
 _MOST_LEVELS, _FEWEST_ROWS, _MOST_FLAGS = 200, 5, 5
 # Up to this many categories, a row's own outcome hardly moves the effect of its category.
@@ -69,13 +71,15 @@ class Encoder:
 
     def _numbers(self, column: Column, values: Floats) -> Iterator[Encoded]:
         is_missing = np.isnan(values)
-        present = np.clip(values[~is_missing], -LIMIT, LIMIT)
+        present = np.clip(values[~is_missing], -_LARGEST, _LARGEST)
         yield from self._missing_flag(column, is_missing)
         if not len(present) or present.min() == present.max():
             return
         ordered = np.sort(present[:: len(present) // _QUANTILE_ROWS + 1])
-        low, high, median = float(present.min()), float(present.max()), float(ordered[len(ordered) // 2])
-        yield Encoded(Value(column, _name(column), low, high, median))
+        median = ordered[len(ordered) // 2]
+        low, high, missing = np.clip([present.min(), present.max(), median], -LIMIT, LIMIT).tolist()
+        if low < high:
+            yield Encoded(Value(column, _name(column), low, high, missing))
         distinct, counts = np.unique(ordered, return_counts=True)
         knots = _knots(distinct, counts, _KNOTS)
         if len(knots) < 3 and (len(knots) < 2 or not is_missing.any()):
@@ -191,7 +195,7 @@ def _knots(distinct: Floats, counts: Ints, most: int) -> Floats:
         shares = 0.25 * even + 0.75 * np.sin(even * np.pi / 2) ** 2
         distinct = np.unique(distinct[np.searchsorted(capped.cumsum(), shares * capped.sum())])
     # A slope between knots that all but touch would overflow.
-    return np.compress(np.diff(distinct, prepend=-np.inf) > 1e-200, distinct)
+    return np.asarray(distinct[np.diff(distinct, prepend=-np.inf) > 1e-200])
 
 
 def _name(column: Column) -> str:

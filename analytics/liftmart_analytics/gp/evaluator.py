@@ -1,10 +1,11 @@
 """Runs batches of programs on a table of terminals, across threads."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,8 @@ from liftmart_analytics.gp.program import Program
 
 Singles = NDArray[np.float32]
 
-# Below this many node-rows, handing work to another thread costs more than doing it.
-_WORTH_A_THREAD = 2_000_000
+# A batch is long enough to repay its trip through Python, and short enough that threads finish together.
+_ROWS_A_BATCH, _LARGEST_BATCH = 1_000_000, 64
 
 
 def blank_matrix(lines: int, rows: int) -> Singles:
@@ -36,15 +37,24 @@ class Threads:
         self.count = count
         self.pool = ThreadPoolExecutor(max(count - 1, 1), thread_name_prefix="liftgp")
 
-    def share(self, work: Callable[[int, Any], None], jobs: Sequence[Any]) -> None:
-        """Call `work(thread number, job)` for every job, each thread taking the next when it is free."""
-        waiting = iter(list(jobs))
+    def share(self, work: Callable[[int, Any], None], jobs: Iterable[Any]) -> None:
+        """Call `work(thread number, job)` for every job, each thread taking the next when it is free.
+
+        Jobs are drawn one at a time and in order, so they may be made while earlier ones run.
+        """
+        later, lock = iter(jobs), Lock()
+        first = list(islice(later, 2))
+        waiting = chain(first, later)
 
         def drain(thread: int) -> None:
-            for job in waiting:
+            while True:
+                with lock:
+                    job = next(waiting, None)
+                if job is None:
+                    return
                 work(thread, job)
 
-        others = [self.pool.submit(drain, thread) for thread in range(1, min(self.count, len(jobs)))]
+        others = [self.pool.submit(drain, thread) for thread in range(1, self.count) if len(first) > 1]
         drain(0)
         for other in others:
             other.result()
@@ -99,12 +109,18 @@ class Evaluator:
         self._machines: dict[int, tuple[Singles, Ints, Singles]] = {}
         self._buffers: dict[int, tuple[Any, ...]] = {}
 
-    def upper_means(self, programs: Sequence[Program]) -> Floats:
+    def upper_means(self, programs: Iterable[Program]) -> Floats:
         """Each program's mean outcome among its best-scored rows, averaged over the depths."""
-        means = self._each(kernels.judge, programs, (), lambda thread: (self._outcomes, self._buffer(thread)))
-        self.evaluations += len(programs)
-        self.node_rows += sum(map(len, programs)) * len(self.table)
-        return means
+        return self._each(
+            kernels.judge, self._counted(programs), (), lambda thread: (self._outcomes, self._buffer(thread))
+        )
+
+    def _counted(self, programs: Iterable[Program]) -> Iterator[Program]:
+        rows = len(self.table)
+        for program in programs:
+            self.evaluations += 1
+            self.node_rows += len(program) * rows
+            yield program
 
     def projections(
         self, programs: Sequence[Program], share: Singles, basis: NDArray[Any]
@@ -126,27 +142,24 @@ class Evaluator:
     def _each(
         self,
         kernel: Any,
-        programs: Sequence[Program],
+        programs: Iterable[Program],
         shape: tuple[int, ...],
         arguments: Callable[[int], tuple[Any, ...]],
     ) -> Floats:
-        sizes = [0, *map(len, programs)]
-        ends, longest = np.cumsum(sizes, dtype=np.int64), max(sizes)
-        code = np.fromiter(chain.from_iterable(programs), np.int64, ends[-1])
-        out = np.empty((len(programs), *shape))
-        work = (len(code) + 20 * len(programs)) * len(self.table)
-        batches = max(1, min(len(programs), work // _WORTH_A_THREAD, 8 * self.threads.count))
-        edges = [len(programs) * batch // batches for batch in range(batches + 1)]
+        waiting, size = iter(programs), min(max(_ROWS_A_BATCH // len(self.table), 2), _LARGEST_BATCH)
+        results: dict[int, Floats] = {}
 
-        def run_batch(thread: int, batch: int) -> None:
-            first, last = edges[batch : batch + 2]
-            machine = self._machine(thread, longest)
-            kernel(
-                code, ends[first : last + 1], self.table.matrix, machine, *arguments(thread), out[first:last]
-            )
+        def run_batch(thread: int, job: tuple[int, list[Program]]) -> None:
+            number, batch = job
+            sizes = [0, *map(len, batch)]
+            ends = np.cumsum(sizes, dtype=np.int64)
+            code = np.fromiter(chain.from_iterable(batch), np.int64, ends[-1])
+            results[number] = np.empty((len(batch), *shape))
+            machine = self._machine(thread, max(sizes))
+            kernel(code, ends, self.table.matrix, machine, *arguments(thread), results[number])
 
-        self.threads.share(run_batch, range(batches))
-        return out
+        self.threads.share(run_batch, enumerate(iter(lambda: list(islice(waiting, size)), [])))
+        return np.concatenate([np.empty((0, *shape)), *(results[number] for number in range(len(results)))])
 
     def _machine(self, thread: int, size: int) -> tuple[Singles, Ints, Singles]:
         """A thread's room for intermediate blocks, planned steps and scores."""
@@ -154,7 +167,7 @@ class Evaluator:
             room = max(size + 1, 64)
             self._machines[thread] = (
                 blank_matrix(3 * room, kernels.BLOCK),
-                np.zeros((room, 6), dtype=np.int64),
+                np.zeros((room, 8), dtype=np.int64),
                 blank_matrix(1, len(self.table))[0],
             )
         return self._machines[thread]

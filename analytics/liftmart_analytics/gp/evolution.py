@@ -1,6 +1,7 @@
 """Generations of programs, judged by the top of their decile tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -68,9 +69,8 @@ class Evolution:
         elite = list(dict.fromkeys(self.population[place] for place in order[: int(size * _ELITE_SHARE) + 1]))
         winners = order[self.generator.integers(size, size=(size - len(elite), 2, _TOURNAMENT)).min(axis=2)]
         parents = self.population
-        self._judge(
-            elite + [self._child(parents[first], parents[second]) for first, second in winners.tolist()]
-        )
+        children = (self._child(parents[first], parents[second]) for first, second in winners.tolist())
+        self._judge(chain(elite, children))
 
     def _child(self, parent: Program, donor: Program) -> Program:
         vary = self.variation
@@ -85,10 +85,21 @@ class Evolution:
                 return child
         return parent
 
-    def _judge(self, population: list[Program]) -> None:
+    def _judge(self, offspring: Iterable[Program]) -> None:
+        """Make these the population. They are bred while their elder siblings are ranked, each only once."""
         known = dict(zip(self.population, self.means.tolist(), strict=True))
-        fresh = [program for program in dict.fromkeys(population) if program not in known]
-        for program, mean in zip(fresh, self.evaluator.upper_means(fresh).tolist(), strict=True):
+        population: list[Program] = []
+        fresh: dict[Program, None] = {}
+
+        def unknown() -> Iterator[Program]:
+            for program in offspring:
+                population.append(program)
+                if program not in known and program not in fresh:
+                    fresh[program] = None
+                    yield program
+
+        means = self.evaluator.upper_means(unknown())
+        for program, mean in zip(fresh, means.tolist(), strict=True):
             known[program] = mean
             if len(program) not in self.best_by_size or mean > self.best_by_size[len(program)][0]:
                 self.best_by_size[len(program)] = mean, program

@@ -35,18 +35,20 @@ from liftmart_analytics.gp.program import (
 
 # Rows evaluated at once: few enough that a program's intermediate results stay in the first-level cache.
 BLOCK = 512
+_BYTES = 4 * BLOCK
 # Neighbouring rows count into different copies of a level, or a run of ties would wait on one memory cell.
 COPIES = 4
 PROBES = 64
 _LANES = 64
-# Adding a constant times something is most of any formula, so it is planned as one step.
-_ADD_SCALED = 255
+# Adding a constant times something is most of any formula, so one step does it once or twice.
+_ADD_SCALED, _ADD_TWO_SCALED = 254, 255
 _ZERO, _ONE, _HIGHEST = np.float32(0), np.float32(1), np.float32(LIMIT)
 
 
 def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     shared: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return njit(**shared, **options)
+    compiler: Callable[[Callable[..., Any]], Any] = njit(**shared, **options)
+    return compiler
 
 
 _kernel = _compiler()
@@ -129,19 +131,43 @@ def _operate(operator: Any, out: Any, a: Any, b: Any, c: Any) -> None:
             out[i] = math.sin(a[i]) if operator == SIN else math.cos(a[i])
 
 
+@_finite
+def _add_two_scaled(out: Any, a: Any, b: Any, c: Any, d: Any, e: Any) -> None:
+    first, second = b[0], d[0]
+    for i in range(BLOCK):
+        total = a[i] + max(min(first * c[i], _HIGHEST), -_HIGHEST)
+        out[i] = total + max(min(second * e[i], _HIGHEST), -_HIGHEST)
+
+
 @_inner
-def _is_constant(address: Any, blocks: Any, spare: Any) -> Any:
-    return spare * BLOCK * 4 <= address - np.int64(blocks.ctypes.data) < blocks.size * 4
+def _fuse(steps: Any, last: Any) -> Any:
+    """Merge an addition with the product by a constant before it, and two such with each other.
+
+    Gives the number of the step that now comes last.
+    """
+    product = last - 1
+    steps[product, 4], steps[product, 3] = steps[product, 3], steps[product, 2]
+    steps[product, 0], steps[product, 1], steps[product, 2] = _ADD_SCALED, steps[last, 1], steps[last, 2]
+    earlier = product - 1
+    if earlier < 0 or steps[earlier, 0] != _ADD_SCALED or steps[earlier, 1] != steps[product, 2]:
+        return product
+    steps[earlier, 0], steps[earlier, 5], steps[earlier, 6] = (
+        _ADD_TWO_SCALED,
+        steps[product, 3],
+        steps[product, 4],
+    )
+    return earlier
 
 
 @_inner
 def _plan(code: Any, start: Any, stop: Any, matrix: Any, blocks: Any, steps: Any, scores: Any) -> Any:
     """Turn a program into rows of (operator, result, operands...) in `steps`, and count them.
 
-    An odd address is a whole column, which advances with the block. Column 5 of `steps` is the stack.
+    An odd address is a whole column, which advances with the block. Results fill `blocks` from the front
+    and constants from the back. The last column of `steps` is the stack.
     """
     count = depth = 0
-    spare = blocks.shape[0]
+    spare, front = blocks.shape[0], np.int64(blocks.ctypes.data)
     for position in range(start, stop):
         operator, payload = code[position] & 255, code[position] >> 8
         if operator == TERMINAL:
@@ -151,33 +177,32 @@ def _plan(code: Any, start: Any, stop: Any, matrix: Any, blocks: Any, steps: Any
             value = np.uint32(payload).view(np.float32)
             for i in range(BLOCK):
                 blocks[spare, i] = value
-            address = np.int64(blocks.ctypes.data) + spare * BLOCK * 4
+            address = front + spare * _BYTES
         else:
             arity = ARITY[operator]
             depth -= arity
             # Writing over an operand would make the loops fall back from vectors to single rows.
-            address = np.int64(blocks.ctypes.data) + 2 * depth * BLOCK * 4
-            if address == steps[depth, 5]:
-                address += BLOCK * 4
-            steps[count, 0], steps[count, 1] = operator, address
+            address = front + 2 * depth * _BYTES
+            steps[count, 0], steps[count, 1] = operator, address + _BYTES * (address == steps[depth, -1])
             for operand in range(3):
-                steps[count, 2 + operand] = steps[depth + min(operand, arity - 1), 5]
-            if (
-                operator == ADD
-                and code[position - 1] == MUL
-                and _is_constant(steps[count - 1, 2], blocks, spare)
-            ):
-                count -= 1
-                steps[count, 4], steps[count, 3] = steps[count, 3], steps[count, 2]
-                steps[count, 0], steps[count, 1], steps[count, 2] = _ADD_SCALED, address, steps[depth, 5]
+                steps[count, 2 + operand] = steps[depth + min(operand, arity - 1), -1]
+            adds_product = operator == ADD and code[position - 1] == MUL
+            if adds_product and spare * _BYTES <= steps[count - 1, 2] - front < len(blocks) * _BYTES:
+                count = _fuse(steps, count)
+            address = steps[count, 1]
             count += 1
-        steps[depth, 5] = address
+        steps[depth, -1] = address
         depth += 1
     if count == 0:
-        steps[0, 0], steps[0, 2], steps[0, 3], steps[0, 4] = MAX, steps[0, 5], steps[0, 5], steps[0, 5]
+        steps[0, 0], steps[0, 2], steps[0, 3], steps[0, 4] = MAX, steps[0, -1], steps[0, -1], steps[0, -1]
         count = 1
     steps[count - 1, 1] = np.int64(scores.ctypes.data) + 1
     return count
+
+
+@_finite
+def _block_at(address: Any, advance: Any) -> Any:
+    return _floats_at(address + (address & 1) * advance)
 
 
 @_kernel
@@ -185,17 +210,15 @@ def run(code: Any, start: Any, stop: Any, matrix: Any, blocks: Any, steps: Any, 
     """Write the value of the program `code[start:stop]` for every row of `matrix` into `scores`."""
     count = _plan(code, start, stop, matrix, blocks, steps, scores)
     for block in range(matrix.shape[1] // BLOCK):
-        advance = block * BLOCK * 4 - 1
+        advance = block * _BYTES - 1
         for signed in range(count):
             step = np.uint64(signed)
-            out, a, b, c = steps[step, 1], steps[step, 2], steps[step, 3], steps[step, 4]
-            _operate(
-                steps[step, 0],
-                _floats_at(out + (out & 1) * advance),
-                _floats_at(a + (a & 1) * advance),
-                _floats_at(b + (b & 1) * advance),
-                _floats_at(c + (c & 1) * advance),
-            )
+            out, a = _block_at(steps[step, 1], advance), _block_at(steps[step, 2], advance)
+            b, c = _block_at(steps[step, 3], advance), _block_at(steps[step, 4], advance)
+            if steps[step, 0] == _ADD_TWO_SCALED:
+                _add_two_scaled(out, a, b, c, _floats_at(steps[step, 5]), _block_at(steps[step, 6], advance))
+            else:
+                _operate(steps[step, 0], out, a, b, c)
 
 
 @_summing

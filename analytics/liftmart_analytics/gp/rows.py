@@ -64,8 +64,9 @@ def split_rows(sample: Sample, columns: Iterable[Any], share: float, seed: int) 
     turn = np.empty(len(responds), dtype=np.int64)
     turn[np.lexsort((np.random.default_rng(seed).random(len(turn)), ~responds))] = np.arange(len(turn))
     is_held = np.floor((turn + 1) * share) > np.floor(turn * share)
-    has_enough = is_held.sum() >= _FEWEST_UNITS and (is_held & responds).sum() >= _FEWEST_RESPONDERS
-    if not has_enough or np.ptp(sample.outcome[is_held[units]]) == 0:
+    abstains = sum_by(units, 1 - sample.outcome, 0) > 0 if sample.is_binary else responds
+    rarer = min((is_held & responds).sum(), (is_held & abstains).sum())
+    if is_held.sum() < _FEWEST_UNITS or rarer < _FEWEST_RESPONDERS:
         # With nothing held out, copies of a row can always merge.
         fold = (content % np.uint64(FOLDS) if sample.customer is None else turn[units] % FOLDS).astype(
             np.int64
@@ -100,7 +101,7 @@ def _merge_copies(sample: Sample, chosen: Ints, content: Hashes, fold: Ints) -> 
 
 def _bits(values: Any) -> Hashes:
     if isinstance(values, pd.Categorical):
-        return values.codes.astype(np.uint64)
+        return np.asarray(values.codes, dtype=np.int64).view(np.uint64)
     return np.asarray(values.view(np.uint64))
 
 
