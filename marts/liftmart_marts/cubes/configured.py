@@ -45,7 +45,7 @@ def _new_name(typed: str, parts: list[Level] | list[Measure], where: str) -> str
 
 def _level(db: Database, cube: Definition, name: str, text: str, where: str) -> Level:
     expression, used = _parse(text, where), []
-    if expression.find(exp.AggFunc):
+    if _aggregates(db, expression):
         raise ProjectError(f"{where}: a level describes one row. Put an aggregate under measures.")
     for column in list(expression.find_all(exp.Column)):
         used.append(cube.level(column.name, f"{where}: the cube"))

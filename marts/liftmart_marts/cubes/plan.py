@@ -40,7 +40,9 @@ def _versions(config: Config, source: Source) -> Table:
     def values(catalog: Catalog) -> Mapping[str, object]:
         fields = staged_fields(catalog, config, source)
         return {
-            "key": [field_for(catalog, fields, header, f"{source.where}.key").name for header in source.key],
+            "key_columns": [
+                field_for(catalog, fields, header, f"{source.where}.key").name for header in source.key
+            ],
             "columns": catalog.columns(f"core.fct_{source.name}"),
         }
 

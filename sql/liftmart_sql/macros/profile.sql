@@ -6,7 +6,7 @@
 {# A value on a line: itself, 0 or 1, or days since 1970. #}
 {% macro number(column, name) -%}
 {% if column.kind == "date" -%}
-if(isfinite({{ name }}), epoch({{ name }}::timestamp) / 86400, 'infinity'::double)
+if(isinf({{ name }}), 'infinity'::double, epoch({{ name }}::timestamp) / 86400)
 {%- elif column.kind in ("number", "boolean") -%}
 {{ name }}::double
 {%- else -%}

@@ -1,4 +1,4 @@
-{% set key %}row({% for name in key %}versions.{{ name | id }}{{ ", " if not loop.last }}{% endfor %}){% endset %}
+{% set key %}row({% for name in key_columns %}versions.{{ name | id }}{{ ", " if not loop.last }}{% endfor %}){% endset %}
 -- One row per subscription in {{ source.name }} and version of its row, so that a past day has that day's price and plan.
 with versions as (
     select
