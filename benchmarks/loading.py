@@ -59,6 +59,7 @@ def write_files(case: Case, scale: float) -> None:
     (HOME / "files").mkdir(parents=True)
     size = int(case.rows * scale) // case.files
     extra = ", ".join(f"hash(i, {n}) % {10 ** (1 + n % 4)} as v{n}" for n in range(case.extra_columns))
+    duckdb.execute("set enable_progress_bar = false")
     for number in range(case.files):
         rows = ROWS.format(extra=extra, start=number * size, stop=(number + 1) * size)
         duckdb.execute(f"copy ({rows}) to '{HOME}/files/{number:03}.csv'")
@@ -78,6 +79,7 @@ def with_liftmart() -> tuple[float, list]:
 def with_duckdb() -> tuple[float, list]:
     started = time.perf_counter()
     with duckdb.connect(HOME / "run" / "bare.duckdb") as db:
+        db.execute("set enable_progress_bar = false")
         db.execute(f"create table orders as from read_csv('{HOME}/files/*.csv')")
     seconds = time.perf_counter() - started
     with duckdb.connect(HOME / "run" / "bare.duckdb") as db:

@@ -1,5 +1,7 @@
 """What has become of a source's files since the last run: which are new, changed, copied, moved or gone."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -83,8 +85,10 @@ def compare(project: Project, source: Source, history: SourceHistory, arrivals: 
         known = latest.get(arrival.name)
         if known and arrival.stamp and known.stamp == arrival.stamp:
             arrival.content_hash = known.content_hash
-        else:
-            arrival.fetch()
+    with ThreadPoolExecutor(project.config.threads or os.cpu_count()) as pool:
+        # Unpacking and hashing release the interpreter's lock. A lone table stays here, where Ctrl-C stops it.
+        unknown = [arrival for arrival in arrivals if not arrival.content_hash]
+        list(pool.map(Arrival.fetch, unknown) if len(unknown) > 1 else map(Arrival.fetch, unknown))
     # Of identical files the one with the shortest name is loaded, whichever came first.
     holders = {
         a.content_hash: a.name for a in sorted(arrivals, key=lambda a: (len(a.name), a.name), reverse=True)

@@ -156,6 +156,9 @@ class Update:
         latest = self._keep(load, None)
         succession = succession_of(latest)
         if not succession.is_comparable:
+            self.notes.append(
+                f"{load.file} changed along with its time column, and replaces its earlier rows."
+            )
             return
         comparison = succession.compare()
         appends = succession.appends(comparison)

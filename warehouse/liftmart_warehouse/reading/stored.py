@@ -8,6 +8,9 @@ from liftmart_warehouse.names import literal
 from liftmart_warehouse.reading.extract import Input, path_literal
 from liftmart_warehouse.templates import render
 
+# Version 2 halves the size, and a small dictionary is given up on sooner where values do not repeat.
+_PARQUET = "format parquet, parquet_version v2, write_bloom_filter false, dictionary_size_limit 8192"
+
 
 @dataclass(frozen=True)
 class Stored:
@@ -35,9 +38,9 @@ def store_by_load(source: Input, query: str) -> dict[int, Stored]:
 
 
 def _copy(source: Input, query: str, arrangement: str) -> list[Stored]:
+    target = literal(source.scratch_file())
     written = source.db.execute(
-        f"copy ({query}) to {literal(source.scratch_file())} "
-        f"(format parquet, return_stats, write_bloom_filter false, dictionary_size_limit 8192, {arrangement})"
+        f"copy ({query}) to {target} ({_PARQUET}, return_stats, {arrangement})"
     ).fetchall()
     return [Stored(Path(path), row_count, statistics) for path, row_count, _, _, statistics, *_ in written]
 
