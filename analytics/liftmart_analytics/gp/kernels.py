@@ -34,7 +34,7 @@ from liftmart_analytics.gp.program import (
 )
 
 # Rows evaluated at once: few enough that a program's intermediate results stay in the first-level cache.
-BLOCK = 512
+BLOCK = 256
 _BYTES = 4 * BLOCK
 # Neighbouring rows count into different copies of a level, or a run of ties would wait on one memory cell.
 COPIES = 4
