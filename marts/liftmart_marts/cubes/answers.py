@@ -11,6 +11,7 @@ from sqlglot import exp
 
 from liftmart_marts.cubes.conditions import Condition, Where, period_of, read_conditions
 from liftmart_marts.cubes.definition import Definition, Level
+from liftmart_marts.cubes.fragments import written
 from liftmart_marts.cubes.layout import lay_out
 from liftmart_marts.cubes.question import Question, finest_grain
 from liftmart_marts.cubes.statement import Statement, as_sql
@@ -67,6 +68,11 @@ def list_members(db: Database, cube: Definition, typed: str, where: Where = None
 
 def drill_through(db: Database, cube: Definition, where: Where = None, limit: int | None = None) -> Answer:
     """The rows come as they are read, so use them before the connection does anything else."""
+    if cube.is_summed:
+        raise ProjectError(
+            f"The rows of {cube.name} stay in Spark, and the warehouse holds only their totals. "
+            "Group by day and customer_id for the finest of those."
+        )
     if limit is not None and limit < 0:
         raise ProjectError("limit is a number of rows, from 0 up.")
     statement = Statement(cube, read_conditions(cube, where))
@@ -124,7 +130,7 @@ def _absent_members(db: Database, cube: Definition, conditions: Sequence[Conditi
             if len(choice) != 1 or choice[0][0] != "=" or not isinstance(value := choice[0][1], str):
                 continue
             having, everything = Statement(cube, [Condition(level, [choice])]), Statement(cube)
-            if not list(_run(db, having, having.any_row()).rows):
+            if not list(_run(db, having, having.facts().select(written("1")).limit(1)).rows):
                 members = _run(db, everything, everything.members(level).limit(_MEMBERS_SEARCHED)).rows
                 yield f'{level.name} has no member "{value}". {closest(value, [str(m) for (m,) in members])}'
 

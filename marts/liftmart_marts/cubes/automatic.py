@@ -49,6 +49,7 @@ def source_cube(catalog: Catalog, config: Config, source: Source) -> Definition:
             description=column.name.replace("_", " ").capitalize(),
             sql=f"facts.{column.name}",
             type=column.type,
+            has_nulls=column.name != "customer_id",
         )
         for column in catalog.columns(table)
         if column.name not in {*own, calendar.day} and not column.name.startswith("_")
@@ -57,7 +58,11 @@ def source_cube(catalog: Catalog, config: Config, source: Source) -> Definition:
     levels = _named_apart(
         [
             *((_time_level(grain, day), "") for grain in GRAINS),
-            *((_fact_level(source, a), a.field.source) for a in described.attributes),
+            *(
+                (_fact_level(source, a), a.field.source)
+                for a in described.attributes
+                if not _is_total(source, a)
+            ),
             *((level, source.name) for level in standard),
             *customer_levels,
         ]
@@ -82,6 +87,7 @@ def source_cube(catalog: Catalog, config: Config, source: Source) -> Definition:
         hierarchies={"time": ["year", "quarter", "month", "day"]},
         calendar=calendar,
         has_moments=has_moments,
+        is_summed=source.is_summed,
     )
 
 
@@ -157,6 +163,12 @@ def _level(attribute: Attribute, sql: str = "", note: str = "") -> Level:
     )
 
 
+def _is_total(source: Source, attribute: Attribute) -> bool:
+    """Whether the column holds sums from Spark, and not single values."""
+    is_measure = any(map(attribute.field.answers_to, source.measures or ()))
+    return source.is_summed and is_measure and not attribute.lookup
+
+
 def _fact_level(source: Source, attribute: Attribute) -> Level:
     """The column that dates the facts is the level `day` again, so that a change moves with it too."""
     level = _level(attribute)
@@ -195,7 +207,8 @@ def _customer_levels(
 
 
 def _event_measures(catalog: Catalog, config: Config, source: Source) -> Iterator[Measure]:
-    yield Measure(name="count", description="Rows.", sql="count(*)", is_zero_when_empty=True)
+    count = "sum(facts._row_count)" if source.is_summed else "count(*)"
+    yield Measure(name="count", description="Rows.", sql=count, is_zero_when_empty=True)
     yield Measure(
         name="customers",
         description="Distinct customers, not counting Unknown.",
@@ -207,8 +220,17 @@ def _event_measures(catalog: Catalog, config: Config, source: Source) -> Iterato
         source_shape(catalog, config, s) for s in (source, source.model_copy(update={"measures": None}))
     ]
     for attribute in dict.fromkeys(attribute for shape in shapes for attribute in shape.measures):
-        yield _sum(_level(attribute))
-        yield _mean(_level(attribute))
+        total, mean = _sum(_level(attribute)), _mean(_level(attribute))
+        if _is_total(source, attribute):
+            mean = replace(
+                mean, sql=f"{total.sql} / nullif(sum(facts.{identifier(f'_{attribute.name}_count')}), 0)"
+            )
+        elif source.is_summed:
+            total = replace(total, sql=f"sum({attribute.sql} * facts._row_count)")
+            mean = replace(
+                mean, sql=f"{total.sql} / sum(facts._row_count) filter (where {attribute.sql} is not null)"
+            )
+        yield from (total, mean)
 
 
 def _subscription_measures(catalog: Catalog, config: Config, source: Source) -> Iterator[Measure]:

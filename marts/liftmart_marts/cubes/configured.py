@@ -7,7 +7,8 @@ import sqlglot
 from sqlglot import exp
 
 from liftmart_marts.cubes.definition import MOMENT, Definition, Level, Measure, Part
-from liftmart_marts.cubes.statement import binding_probe
+from liftmart_marts.cubes.fragments import written
+from liftmart_marts.cubes.statement import Statement, as_sql
 from liftmart_warehouse.building import TableColumn
 from liftmart_warehouse.config.cubes import Cube
 from liftmart_warehouse.database import Database
@@ -71,6 +72,11 @@ def _measure(db: Database, cube: Definition, name: str, text: str, where: str) -
     """Inside an aggregate a name is a level, and outside it a measure."""
     expression = _parse(text, where)
     aggregates = _aggregates(db, expression)
+    if aggregates and cube.is_summed:
+        raise ProjectError(
+            f"{where}: the warehouse holds only this source's totals, so an aggregate would not see its rows. "
+            'Combine the measures that it has, as in "amount / count".'
+        )
     is_zero_when_empty = any(
         aggregate is expression.this and isinstance(_function(aggregate), exp.Sum | exp.Count | exp.CountIf)
         for aggregate in aggregates
@@ -151,7 +157,8 @@ def _joins(parts: list[Part] | list[Level]) -> list[str]:
 
 
 def _type_of(db: Database, cube: Definition, part: Part, where: str) -> str:
+    query = as_sql(Statement(cube).facts(parts=[part]).select(written(part.sql), copy=False))
     try:
-        return str(db.execute(f"describe {binding_probe(cube, part)}").fetchall()[0][1])
+        return str(db.execute(f"describe {query}").fetchall()[0][1])
     except duckdb.Error as error:
         raise ProjectError(f"{where}: {str(error).splitlines()[0]}") from None

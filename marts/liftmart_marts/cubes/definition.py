@@ -36,6 +36,7 @@ class Part:
 @dataclass(frozen=True, kw_only=True)
 class Level(Part):
     type: str
+    has_nulls: bool = True
     grain: Grain | None = None
     is_calendar: bool = False
     """Its `sql` depends on the day alone."""
@@ -89,6 +90,8 @@ class Definition:
     calendar: Calendar | None = None
     has_moments: bool = False
     """The facts are subscriptions, and read the closing days from a table `periods`."""
+    is_summed: bool = False
+    """The facts are totals from Spark, and the rows behind them are not in the warehouse."""
 
     def level(self, typed: str, where: str = "") -> Level:
         return _find(self.levels, typed, f"{where or 'The cube ' + self.name} has no level")

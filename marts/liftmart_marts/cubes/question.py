@@ -35,6 +35,11 @@ class Question:
         return [(*places, len(self.by)) for places in down] + (down if self.totals or self.top else [])
 
 
+def rolled_bit(question: Question, place: int) -> int:
+    """Set in a total that adds up the level in this place, as by SQL's `grouping`."""
+    return 1 << (len(question.levels) - 1 - place)
+
+
 def finest_grain(levels: Iterable[Level]) -> Grain | None:
     return max((level.grain for level in levels if level.grain), key=GRAINS.index, default=None)
 

@@ -35,11 +35,16 @@ class ProfileTable(Table):
 
 
 def profile_tables(config: Config) -> Iterator[Table]:
+    """A source that Spark sums is left out: a profile of its totals would pass for one of its rows."""
     subjects: dict[str, Callable[[Catalog], Subject]] = {
-        **{f"staging.{name}": partial(_source, config, source) for name, source in config.sources.items()},
+        **{
+            f"staging.{name}": partial(_source, config, source)
+            for name, source in config.sources.items()
+            if not source.is_summed
+        },
         **{f"marts.training_{name}": partial(_training, target) for name, target in config.targets.items()},
     }
-    for part in _PARTS:
+    for part in _PARTS if subjects else ():
         header = read_header(
             render(f"profile/{part}.sql", row_count=0, has_label=True, is_sampled=False, most_classes=0)
         )

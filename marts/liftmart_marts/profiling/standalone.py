@@ -10,8 +10,7 @@ from liftmart_analytics.labels import infer_positive, normalise_label
 from liftmart_marts.profiling.subjects import Column, Kind, Subject, kind_of
 from liftmart_warehouse.database import Database, in_memory
 from liftmart_warehouse.errors import closest
-from liftmart_warehouse.names import identifier, literal, match_key, snake_case
-from liftmart_warehouse.star.fields import Field
+from liftmart_warehouse.names import identifier, is_id_name, literal, match_key, snake_case
 
 
 @contextmanager
@@ -38,7 +37,7 @@ def describe_table(
     hidden = {_find(headers, typed, "personal") for typed in personal}
     columns = {}
     for position, (name, header) in enumerate(headers.items(), start=1):
-        is_id = Field(name, "", "", header, snake_case(header)).is_id
+        is_id = is_id_name(snake_case(header))
         kind: Kind = "personal" if name in hidden else "id" if is_id else kind_of(types[name])
         columns[name] = Column(position, header, identifier(name), types[name], kind)
     if target is None:
