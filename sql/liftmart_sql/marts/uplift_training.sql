@@ -24,8 +24,9 @@ with known as (
 counted as (
     select
         *,
-        count(*) filter (where is_control) over (partition by target, source, campaign) as control_count,
-        count(*) filter (where not is_control) over (partition by target, source, campaign) as treated_count,
+        -- Sums, as a filtered count over a window takes quadratic time.
+        sum(is_control::integer) over (partition by target, source, campaign) as control_count,
+        sum((not is_control)::integer) over (partition by target, source, campaign) as treated_count,
         row_number() over (
             partition by target, source, campaign, is_control order by md5(campaign || customer_id)
         ) as place
