@@ -218,3 +218,11 @@ def test_the_manuals_example_runs(capsys):
     page = (Path(__file__).parents[2] / "docs" / "liftgp.md").read_text()
     exec(page.split("```python")[1].split("```")[0], {})
     assert capsys.readouterr().out.startswith("debt / income\n")
+
+
+@pytest.mark.parametrize("max_size", [1, 2, 5])
+def test_the_smallest_limits_on_size_hold_with_trigonometry(max_size):
+    frame, label, _ = customers(1000)
+    model = LiftGPClassifier(max_size=max_size, trigonometry=True, **QUICK).fit(frame, label)
+    assert model.size_ <= max_size
+    assert upper_lift(label, model.formula(frame)) > 1.2

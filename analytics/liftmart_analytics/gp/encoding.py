@@ -181,7 +181,7 @@ class Encoder:
 
 def _others(totals: Floats) -> Floats:
     """For each fold the totals of the other folds, and last those of all."""
-    return totals.sum(axis=0) - np.vstack([totals, np.zeros(totals.shape[1])])
+    return np.asarray(totals.sum(axis=0) - np.vstack([totals, np.zeros(totals.shape[1])]))
 
 
 def _knots(distinct: Floats, counts: Ints, most: int) -> Floats:
