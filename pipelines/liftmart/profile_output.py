@@ -1,5 +1,6 @@
 """A profile as a person reads it in a terminal."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -77,12 +78,13 @@ def _print_values(column: Row, rows: Sequence[Row]) -> None:
     bars = [(_shortened(row["value"]), row) for row in shown]
     if rest:
         total = {name: sum(row[name] for row in rest) for name in ("count", "relative_frequency")}
-        bars.append(("(all others)", {**total, "target_mean": None}))
+        bars.append(("(all others)", {**total, "target_mean": None, "is_other": True}))
     _print_bars("value", bars)
 
 
 def _print_bars(title: str, bars: Sequence[tuple[str, Row]]) -> None:
-    tallest = max(row["count"] for _, row in bars)
+    # All the others together would dwarf every bar.
+    heights = [0 if row.get("is_other") else row["count"] for _, row in bars]
     has_target = any(row["target_mean"] is not None for _, row in bars)
     rows = [
         [
@@ -90,9 +92,9 @@ def _print_bars(title: str, bars: Sequence[tuple[str, Row]]) -> None:
             row["count"],
             f"{row['relative_frequency']:6.1%}",
             *[row["target_mean"]] * has_target,
-            "#" * -(-_BAR_WIDTH * row["count"] // tallest),
+            "#" * math.ceil(_BAR_WIDTH * height / max(heights)),
         ]
-        for label, row in bars
+        for (label, row), height in zip(bars, heights, strict=True)
     ]
     print_rows([f"  {title}", "count", " share", *["target"] * has_target, ""], rows)
 

@@ -43,12 +43,14 @@ def source_cube(catalog: Catalog, config: Config, source: Source) -> Definition:
     calendar = _calendar(catalog, source)
     day, table = f"facts.{calendar.day}", f"core.fct_{source.name}"
     own = {attribute.name for attribute in described.attributes if not attribute.lookup}
+    headers = {"customer_id": None if config.hides_ids else source.customer}
     standard = [
         Level(
             name=column.name,
             description=column.name.replace("_", " ").capitalize(),
             sql=f"facts.{column.name}",
             type=column.type,
+            header=headers.get(column.name) or "",
             has_nulls=column.name != "customer_id",
         )
         for column in catalog.columns(table)
@@ -237,7 +239,8 @@ def _subscription_measures(catalog: Catalog, config: Config, source: Source) -> 
     def at(moment: str, aggregate: str, condition: str = "") -> str:
         return f"{aggregate} filter (where {MOMENT} = '{moment}'{condition})"
 
-    subscribers = at("running", "count(distinct facts.customer_id)", f" and {_IS_KNOWN}")
+    # DuckDB is slower at a distinct count with a filter.
+    subscribers = f"count(distinct if({MOMENT} = 'running' and {_IS_KNOWN}, facts.customer_id, null))"
     for name, moment, sql, description in (
         ("subscribers", "running", subscribers, "Distinct customers with service at the period's end."),
         ("customers", "running", subscribers, "The same as subscribers."),

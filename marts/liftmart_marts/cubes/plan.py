@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from liftmart_marts.cubes.automatic import customers_cube, has_versions, source_cube
+from liftmart_marts.cubes.definition import Definition
 from liftmart_warehouse.building import Build, Catalog, FrameTable, Table, sql_table
 from liftmart_warehouse.config import Config, Source
 from liftmart_warehouse.errors import ProjectError, closest
@@ -74,7 +75,7 @@ def _definitions(build: Build, starts: dict[str, str | None]) -> "pd.DataFrame":
     from liftmart_marts.cubes.configured import configure
 
     catalog, config = build.catalog, build.project.config
-    automatic = {
+    automatic: dict[str | None, Definition] = {
         None: customers_cube(catalog, config),
         **{source.name: source_cube(catalog, config, source) for source in config.facts},
     }
