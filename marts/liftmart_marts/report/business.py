@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from liftmart_marts.report import charts
 from liftmart_marts.report.charts import Axis, Chart, Key, Point, lines, months, share
-from liftmart_marts.report.figures import number, percent, shortened, whole, words
+from liftmart_marts.report.figures import datum, number, percent, shortened, whole, words
 from liftmart_marts.report.reader import Reader, Row, grouped
 
 _MOST_MONTHS = 36
@@ -57,7 +57,7 @@ def read_business(reader: Reader, targets: list[str]) -> Business | None:
 def _bin_label(row: Row) -> str:
     if row["min_value"] is None:
         return shortened(row["bin"], 40)
-    return " to ".join(dict.fromkeys(map(number, (row["min_value"], row["max_value"]))))
+    return " to ".join(dict.fromkeys(map(datum, (row["min_value"], row["max_value"]))))
 
 
 def _bridge_rows(reader: Reader, name: str) -> list[Row]:

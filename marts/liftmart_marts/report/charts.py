@@ -58,7 +58,7 @@ class Axis:
 
     def channel(self, name: str) -> Spec:
         if self.type != "quantitative":
-            axis = {"format": self.format} if self.type == "temporal" else {}
+            axis: Spec = {"format": self.format} if self.type == "temporal" else {}
             scale: Spec = {"type": "utc"} if self.type == "temporal" else {}
         else:
             axis = {"format": "~%" if self.format.endswith("%") else ",~r"}
@@ -172,7 +172,7 @@ def movements(
     month = x.channel("x") | {"timeUnit": "utcyearmonth"}
     tips = {"tooltip": _tooltip(values, x, y, is_named=True)}
     stack = {"color": {"field": "colour", "type": "nominal", "scale": None}, "order": {"field": "place"}}
-    layers = [
+    layers: list[Spec] = [
         {
             "mark": {"type": "bar", "width": {"band": 0.8}, "opacity": 0.9},
             "encoding": {"x": month, **stack, **tips},
@@ -198,13 +198,16 @@ def histogram(title: str, note: str, bins: Sequence[Point], x: Axis) -> Chart:
             "tooltip": [x.tip("x", "From"), x.tip("to", "To"), y.tip("y")],
         },
     }
-    spec = _layered(values, x, y, [bar]) | {"height": 130}
+    spec: Spec = {**_layered(values, x, y, [bar]), "height": 130}
     spec["encoding"]["x"]["axis"] |= {"title": None, "tickCount": 4}
     if x.type == "temporal":
         # Vega picks years, months or days to suit the span.
         del spec["encoding"]["x"]["axis"]["format"]
+    elif abs(values[-1]["to"]) < 10_000:
+        # They may be years.
+        spec["encoding"]["x"]["axis"]["format"] = "~r"
     spec["encoding"]["x"]["scale"] |= {"nice": False}
-    spec["encoding"]["y"]["axis"] |= {"format": "~s", "tickCount": 3}
+    spec["encoding"]["y"]["axis"] |= {"tickCount": 3}
     return Chart(title, note, spec)
 
 
@@ -228,7 +231,7 @@ def heat_map(title: str, note: str, cells: Sequence[Point], x: Axis, y: Axis, ra
         "mark": {"type": "rect", "stroke": "white", "strokeWidth": 1},
         "encoding": {"color": colour, "tooltip": tips},
     }
-    height = max(200, 60 + 13 * len({row["y"] for row in values}))
+    height = max(200, 60 + 20 * len({row["y"] for row in values}))
     return Chart(title, note, _layered(values, x, y, [cell]) | {"height": height})
 
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import median
 
 from liftmart_marts.report.charts import Axis, Chart, histogram
-from liftmart_marts.report.figures import fixed, number, percent, shortened
+from liftmart_marts.report.figures import counted, datum, fixed, percent, shortened
 from liftmart_marts.report.reader import Reader, Row, grouped
 
 _MOST_TABLES = 20
 _MOST_VALUES = 6
 _MOST_COLUMNS = 1000
+_LEAST_SHARE = 0.01
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def read_distributions(reader: Reader, most_pictures: int) -> list[Described]:
     described = []
     for name in names:
         pictures = list(_pictures(columns[name], bins.get(name, []), values.get(name, [])))
-        most = max(3, most_pictures // len(names))
+        most = max(6, most_pictures // len(names))
         described.append(
             Described(
                 name=name.removeprefix("staging."),
@@ -65,9 +67,13 @@ def _pictures(columns: list[Row], bins: list[Row], values: list[Row]) -> Iterato
             name in values_of and column["distinct_count"] <= _MOST_VALUES
         ):
             yield _histogram(column, bins_of[name])
-        # A value that only one row has may be someone's name.
-        elif common := [row for row in values_of.get(name, []) if not row["is_other"] and row["count"] > 1]:
+        elif common := list(filter(_is_common, values_of.get(name, []))):
             yield _frequencies(column, sorted(common, key=lambda row: row["rank"])[:_MOST_VALUES])
+
+
+def _is_common(value: Row) -> bool:
+    """A rare value says little about its column, and may be someone's name or number."""
+    return not value["is_other"] and value["count"] > 1 and value["relative_frequency"] >= _LEAST_SHARE
 
 
 def _histogram(column: Row, bins: list[Row]) -> Chart:
@@ -76,12 +82,17 @@ def _histogram(column: Row, bins: list[Row]) -> Chart:
         note = f"From {str(column['earliest'])[:10]} to {str(column['latest'])[:10]}."
     else:
         edges, x = ("low", "high"), Axis("", ",.6~r", has_zero=False)
-        note = f"Mean {number(column['mean'])}, sd {number(column['sd'])}"
+        note = f"Mean {datum(column['mean'])}, sd {datum(column['sd'])}"
         if column["within_2sd"] is not None:
-            note += f"; {percent(column['within_2sd'], 0)} within 2 sd"
+            note += f"; {percent(column['within_2sd'])} within 2 sd"
         note += "."
     note += " Counts are of a sample." * bool(bins[0]["is_sampled"])
-    classes = [(row[edges[0]], row[edges[1]], row["count"]) for row in bins]
+    # The outer classes reach to the extremes, however far, and would squeeze the rest into a line.
+    usual = median(row["high"] - row["low"] for row in bins)
+    drawn = [row for row in bins if row["high"] - row["low"] <= 1.5 * usual]
+    if beyond := sum(row["count"] for row in bins) - sum(row["count"] for row in drawn):
+        note += f" {counted(beyond, 'value')} beyond the axis."
+    classes = [(row[edges[0]], row[edges[1]], row["count"]) for row in drawn]
     return histogram(shortened(column["column_name"]), note, classes, x)
 
 

@@ -59,9 +59,12 @@ def read_explorer(reader: Reader, config: Config) -> dict[str, Any] | None:
         return None
     cube, row_count = _main_cube(reader, config)
     section = config.cubes.get(cube.name)
+    telling = [row["feature"] for row in reader.query("telling", "marts.drivers")]
+    source = section.source or cube.name if section else cube.name
+    money = [row["measure"] for row in reader.rows("marts.rfm_segments", source=source)]
     try:
-        dimensions = _dimensions(reader.db, cube, row_count)
-        measures = _measures(cube, list(section.measures) if section else [])
+        dimensions = _dimensions(reader.db, cube, row_count, telling)
+        measures = _measures(cube, [*(section.measures if section else ()), *money])
         return _aggregates(reader.db, cube, dimensions, measures) if dimensions else None
     except (duckdb.DataError, duckdb.InvalidInputException):
         # A user's own level or measure can fail on some row. `liftmart cube` says why; the run goes on.
@@ -86,11 +89,11 @@ def _main_cube(reader: Reader, config: Config) -> tuple[Definition, int]:
     return read_definition(reader.db, reader.rows("meta.cubes")[0]["cube"]), sizes["marts.customer_360"]
 
 
-def _dimensions(db: Database, cube: Definition, row_count: int) -> list[Dimension]:
+def _dimensions(db: Database, cube: Definition, row_count: int, telling: list[str]) -> list[Dimension]:
     """As many as fit, each as deep as fits."""
     chosen: list[Dimension] = []
     sizes: list[int] = []
-    for candidate in islice(_candidates(cube), _MOST_TRIES):
+    for candidate in islice(_candidates(cube, telling), _MOST_TRIES):
         groupings = prod(len(dimension) + 1 for dimension in chosen)
         if 2 * groupings > _MOST_GROUPINGS:
             break
@@ -113,16 +116,18 @@ def _dimensions(db: Database, cube: Definition, row_count: int) -> list[Dimensio
     return chosen
 
 
-def _candidates(cube: Definition) -> Iterator[Dimension]:
+def _candidates(cube: Definition, telling: list[str]) -> Iterator[Dimension]:
+    """The hierarchies, then single levels, with those that say most about a target first."""
+
     def is_fit(level: Level) -> bool:
         return level.name != "customer_id" and level.grain not in ("week", "day")
 
     for names in cube.hierarchies.values():
         yield list(filter(is_fit, map(cube.level, names)))
     words_only = [level for level in cube.levels if level.type in ("VARCHAR", "BOOLEAN") and not level.grain]
-    deciles = [level for level in cube.levels if level.name.endswith("_decile") and level.joins]
+    words_only.sort(key=lambda level: telling.index(level.name) if level.name in telling else len(telling))
     seen = set()
-    for level in [*deciles[:1], *words_only]:
+    for level in words_only:
         # The same column can come from two sources, or both as it was and as it is.
         meaning = (level.header or level.name.removeprefix("current_")).lower()
         if is_fit(level) and not level.name.endswith("_id") and meaning not in seen:
@@ -135,13 +140,15 @@ def _member_count(db: Database, cube: Definition, level: Level, most: int) -> in
     return len(db.execute(as_sql(Statement(cube).members(level).limit(most + 1))).fetchall())
 
 
-def _measures(cube: Definition, configured: list[str]) -> list[Measure]:
-    """The user's own come first, then the count, then those of the targets."""
-    first = cube.measures[0]
-    ordered = sorted(
-        cube.measures,
-        key=lambda m: (m.name not in configured, m is not first, not (cube.calendar is None and m.joins)),
-    )
+def _measures(cube: Definition, favoured: list[str]) -> list[Measure]:
+    """The user's own and the money come first, then a target's rate, the count, and the targets' others."""
+
+    def order(measure: Measure) -> tuple[bool, ...]:
+        is_of_target = cube.calendar is None and bool(measure.joins)
+        is_rate = is_of_target and measure.name.endswith("_rate")
+        return measure.name in favoured, is_rate, measure is cube.measures[0], is_of_target
+
+    ordered = sorted(cube.measures, key=order, reverse=True)
     distinct: dict[str, Measure] = {}
     for measure in ordered:
         if not measure.name.endswith(("_scored", "_known")):
@@ -178,7 +185,11 @@ def _aggregates(
         "description": cube.description,
         "dimensions": [[levels.index(level) for level in dimension] for dimension in dimensions],
         "levels": [
-            {"name": words(level.name), "members": [UNKNOWN if m is None else shortened(m) for m in known]}
+            {
+                "name": words(level.name),
+                "is_ordered": bool(level.grain) or level.type != "VARCHAR",
+                "members": [UNKNOWN if m is None else shortened(m) for m in known],
+            }
             for level, known in zip(levels, members, strict=True)
         ],
         "measures": [{"name": words(m.name), "description": m.description} for m in measures],

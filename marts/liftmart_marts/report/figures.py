@@ -25,6 +25,11 @@ def number(value: float | None) -> str:
     return whole(value) if value == round(value) or abs(value) >= 1000 else fixed(value)
 
 
+def datum(value: float | None) -> str:
+    """A value of a user's column. It may be a year or a code, which a separator would spoil."""
+    return number(value).replace(",", "") if value and abs(value) < 10_000 else number(value)
+
+
 def tally(value: float | None) -> str:
     """A count, which tied scores or weights can make fractional."""
     return fixed(value, 1).removesuffix(".0")

@@ -1,7 +1,7 @@
 """The answer that the report opens with, in sentences for a head of marketing."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from liftmart_marts.report.depth import Depths, read_depths
@@ -117,13 +117,13 @@ def _who(reader: Reader, card: Row, champion: Row, size: Row, quality: Quality) 
         yield f"At the level seen in testing, they will bring about {whole(mean * count)} within {card['horizon']}."
     elif known:
         who = "all of them" if known == count else f"{whole(known)} of them"
-        yield f"The outcome is already on file for {who}, so for those it is a likeness and not a forecast."
+        yield f"The outcome is already on file for {who}, so their rank is a likeness, not a forecast."
     reasons = reader.query("reasons", target=card["target"]) if quality.grade != "chance" else []
     if reasons:
-        listed = ", and ".join(
-            f"for {whole(r['customer_count'])} “{shortened(r['reason'], 100)}”" for r in reasons
-        )
-        yield f"Of the top {whole(size['top_count'])}, the main reason is {listed}."
+        first, *rest = ((whole(row["customer_count"]), shortened(row["reason"], 100)) for row in reasons)
+        top = whole(size["top_count"])
+        others = "".join(f", and for {count} it is “{reason}”" for count, reason in rest)
+        yield f"The main reason for {'all' if first[0] == top else first[0]} of the top {top} is “{first[1]}”{others}."
 
 
 def _how_deep(depths: Depths, quality: Quality, cases: str) -> str:
@@ -132,10 +132,11 @@ def _how_deep(depths: Depths, quality: Quality, cases: str) -> str:
     if best := depths.best:
         if not best["depth"]:
             return "On the stated costs, call nobody: no depth pays for itself."
+        profit, low, high = (whole(best[name]) for name in ("profit", "profit_low", "profit_high"))
         return (
             f"Call the top {percent(best['depth'], 0)}, or {counted(best['contacts'], 'customer')}. On the stated "
-            f"costs that makes about {whole(best['profit'])}, with a likely range of {whole(best['profit_low'])} to "
-            f"{whole(best['profit_high'])}" + (", so a loss is possible." if best["profit_low"] < 0 else ".")
+            f"costs, that makes a profit of about {profit}, with a likely range of {low} to {high}"
+            + (", so a loss is possible." if best["profit_low"] < 0 else ".")
         )
     is_gain = depths.capture(100) is not None
     caught = depths.caught
@@ -147,7 +148,7 @@ def _how_deep(depths: Depths, quality: Quality, cases: str) -> str:
         found = (
             f"{top} brings most: {whole(caught[depth])}." if depth else "No depth brings more than it loses."
         )
-    return f"{found} The most profitable depth depends on costs, and none are stated."
+    return f"{found} The most profitable depth depends on costs, which this report does not have."
 
 
 def _assumptions(reader: Reader, target: str) -> str:
@@ -155,10 +156,11 @@ def _assumptions(reader: Reader, target: str) -> str:
         r["assumption"]: r["setting"]
         for r in reader.rows("marts.profit_sensitivity", target=target, factor=1)
     }
-    wording = {
-        "value": lambda value: f"a value of {number(value)}",
+    wording: dict[str, Callable[[float], str]] = {
+        "value": lambda value: f"a success worth {number(value)}",
         "save_rate": lambda rate: f"a success rate of {percent(rate, 0)}",
-        "contact_cost": lambda cost: f"{number(cost)} a contact",
-        "offer_cost": lambda cost: f"{number(cost)} an offer",
+        "contact_cost": lambda cost: f"a contact costing {number(cost)}",
+        "offer_cost": lambda cost: f"an offer costing {number(cost)}",
     }
-    return ", ".join(word(stated[name]) for name, word in wording.items() if name in stated)
+    terms = [word(stated[name]) for name, word in wording.items() if name in stated]
+    return " and ".join(filter(None, [", ".join(terms[:-1]), *terms[-1:]]))

@@ -15,8 +15,10 @@ from liftmart_marts.report.charts import THEME
 
 _HOME = files("liftmart_marts.report")
 _SCRIPTS = ("charts.js", "depth.js", "explorer.js", "page.js")
+_EXPORTS = "window.vegaEmbed = vegaEmbed;"
 _FILTERS: tuple[Callable[..., object], ...] = (
     figures.counted,
+    figures.datum,
     figures.day,
     figures.extent,
     figures.file_name,
@@ -72,7 +74,7 @@ def _static(name: str) -> str:
 def _vega() -> str:
     import vl_convert
 
-    return vl_convert.javascript_bundle()
+    return vl_convert.javascript_bundle(_EXPORTS)
 
 
 def _kept_vega(folder: Path) -> str:

@@ -6,6 +6,7 @@ from liftmart_marts.report.business import read_business
 from liftmart_marts.report.campaigns import read_campaigns
 from liftmart_marts.report.distributions import read_distributions
 from liftmart_marts.report.explorer import read_explorer
+from liftmart_marts.report.figures import words
 from liftmart_marts.report.models import read_models
 from liftmart_marts.report.opening import needs_attention, read_answer
 from liftmart_marts.report.page import render_page
@@ -29,7 +30,7 @@ def project_report(db: Database, project: Project) -> str:
     return render_page(
         "project.html",
         cache_folder=project.layout.private / "cache",
-        title=warehouse["title"] or project.layout.root.name,
+        title=warehouse["title"] or words(project.layout.root.name),
         warehouse=warehouse,
         last_day=max(coverage) - timedelta(days=1) if coverage else None,
         customer_count=customers and customers["row_count"],
@@ -41,6 +42,7 @@ def project_report(db: Database, project: Project) -> str:
         models=[read_models(reader, champion) for champion in champions[:_MOST_TARGETS]],
         campaigns=read_campaigns(reader, targets),
         sources=reader.query("sources", "meta.loads"),
+        descriptions={name: source.description for name, source in project.config.sources.items()},
         rejects=reader.query("rejects", "meta.rejects"),
         left_out=reader.query("left_out", "meta.features"),
         checks=reader.rows("meta.checks"),

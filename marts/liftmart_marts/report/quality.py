@@ -19,8 +19,8 @@ class Quality:
 def judge(reader: Reader, champion: Row, cases: str | None, tested_on: str) -> Quality:
     """`cases` names those with the outcome, such as "churners". It is None for an amount."""
     own = {"target": champion["target"], "model": champion["model"]}
-    top = reader.first("evaluation.deciles", decile=1, **own)
-    if top is None and champion["top_decile_lift"] is None:
+    deciles = reader.rows("evaluation.deciles", **own)
+    if not deciles and champion["top_decile_lift"] is None:
         return _unranked(champion, tested_on)
     if champion["top_decile_lift"] is None:
         return _without_lift(champion, reader.first("evaluation.calibration", bin=1, **own), tested_on)
@@ -29,8 +29,9 @@ def judge(reader: Reader, champion: Row, cases: str | None, tested_on: str) -> Q
     grade: Grade = ("chance", "mixed", "better")[_is_above(low, 1) + overall]
     # Near 1, a single decimal would hide which side of chance a figure is on.
     places = 2 if low is not None and low < 1.2 else 1
+    held = deciles[0]["cum_capture"] if len(deciles) == 10 else lift / 10
     headline = {
-        "better": f"The top tenth of the list holds {percent(lift / 10, 0)} of the {cases or 'total amount'}, "
+        "better": f"The top tenth of the list holds {percent(held, 0)} of the {cases or 'total amount'}, "
         f"{fixed(lift, places)} times what chance would give.",
         "mixed": "The list may be better than chance, but the evidence is thin.",
         "chance": "The list is no better than chance, as far as the tests can tell.",
@@ -71,7 +72,7 @@ def _unranked(champion: Row, tested_on: str) -> Quality:
     )
     return Quality(
         "unknown",
-        "How good the list's order is has not been measured.",
+        "The quality of the ranking has not been measured.",
         f"Tested {tested_on}, the model {miss}. That test cannot judge a ranking: cross-validation can.",
     )
 

@@ -1,14 +1,12 @@
 -- One row per source: what its live loads held.
 select
     source,
-    any_value(description) as description,
     count(*) as load_count,
     sum(rows_read) as rows_read,
     sum(rows_loaded) as rows_loaded,
     sum(rows_rejected) as rows_rejected,
     max(loaded_at) as loaded_at
 from meta.loads
-left join meta.tables on table_name = 'raw.' || source
 where status = 'active'
 group by source
 order by min(load_id)

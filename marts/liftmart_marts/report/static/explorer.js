@@ -22,7 +22,11 @@ class Explorer {
     this.trail = [];
     this.measure = 0;
     this.rows = 0;
-    this.columns = this.cube.dimensions.length > 1 && this.isNarrow(1) ? 1 : -1;
+    this.columns = -1;
+    if (this.cube.dimensions.length > 1) {
+      if (this.isNarrow(1)) this.columns = 1;
+      else if (this.isNarrow(0)) [this.rows, this.columns] = [1, 0];
+    }
     this.control("measure").append(...this.cube.measures.map(({ name }, value) => element("option", name, { value })));
     this.on("measure", "change", (value) => (this.measure = value));
     this.on("rows", "change", (value) => (value === this.columns ? this.swap() : (this.rows = value)));
@@ -69,6 +73,7 @@ class Explorer {
 
   drill(step) {
     this.trail.push({ ...step, rows: this.rows, columns: this.columns });
+    if (this.levelOf(this.columns) === undefined) this.columns = -1;
     if (this.levelOf(this.rows) === undefined) {
       const open = this.openDimensions();
       this.rows = open.find((dimension) => dimension !== this.columns) ?? open[0];
@@ -97,7 +102,9 @@ class Explorer {
     this.control("columns").value = this.columns;
     this.control("swap").disabled = this.columns < 0;
     const { name, description } = this.cube.measures[this.measure];
-    this.root.querySelector(".meaning").textContent = `${name}: ${description}`;
+    const levels = [this.rows, this.columns].flatMap((dimension) => this.cube.levels[this.levelOf(dimension)] ?? []);
+    this.root.querySelector("h4").textContent = `${name} by ${levels.map((l) => l.name.toLowerCase()).join(" and ")}`;
+    this.root.querySelector(".meaning").textContent = description;
     this.showTrail();
     this.showTable();
   }
@@ -109,25 +116,35 @@ class Explorer {
     this.root.querySelector(".trail").replaceChildren(...names.map(crumb));
   }
 
+  /** It drills for as long as another level is left to show. */
+  heading(step, scope) {
+    const heading = element("th", step.name, { scope });
+    if (this.trail.length + 1 < this.cube.levels.length) {
+      heading.replaceChildren(element("button", step.name, { onclick: () => this.drill(step) }));
+    }
+    return heading;
+  }
+
   showTable() {
     const down = this.steps(this.levelOf(this.rows));
     const across = this.steps(this.levelOf(this.columns));
     const format = formatOf(this.cube, this.measure);
     const value = (...steps) => this.cell(...steps)?.[this.measure];
+    // A long list of names is easier to read by size. Periods and numbers keep their own order.
+    if (down.length > 10 && !this.cube.levels[down[0].level].is_ordered) down.sort((a, b) => value(b) - value(a));
     const inner = down.flatMap((row) => (across.length ? across.map((column) => value(row, column)) : [value(row)]));
     const largest = Math.max(...inner.map((figure) => Math.abs(figure ?? 0))) || 1;
-    const canDrill = this.trail.length + 1 < this.cube.levels.length;
 
     const table = this.root.querySelector("table");
     table.replaceChildren();
     const last = across.length ? "Total" : this.cube.measures[this.measure].name;
-    const headings = [this.cube.levels[this.levelOf(this.rows)].name, ...across.map((step) => step.name), last];
-    table.createTHead().insertRow().append(...headings.map((name) => element("th", name, { scope: "col" })));
+    const corner = element("th", this.cube.levels[this.levelOf(this.rows)].name);
+    const headings = across.map((step) => this.heading(step, "col"));
+    table.createTHead().insertRow().append(corner, ...headings, element("th", last));
     const body = table.createTBody();
     for (const row of [...down.map((step) => [step]), []]) {
       const [step] = row;
-      const heading = element("th", step ? step.name : "Total", { scope: "row" });
-      if (step && canDrill) heading.replaceChildren(element("button", step.name, { onclick: () => this.drill(step) }));
+      const heading = step ? this.heading(step, "row") : element("th", "Total", { scope: "row" });
       const cells = [...across.map((column) => [column]), []].map((column) => {
         const figure = value(...row, ...column);
         const cell = element("td", format(figure));
