@@ -54,8 +54,14 @@ def _print_notes(db: Database) -> None:
     lines = [f"meta.rejects gives the file, line and reason of {rejected:,} rejected row{plural}."] * bool(
         rejected
     )
+    # Notes start with their target or source, and one that holds for several is said once.
+    subjects: dict[tuple[str, str], list[str]] = {}
     for level, note in db.execute("select level, note from meta.notes").fetchall():
-        lines.append(f"Warning: {note}" if level == "warning" else note)
+        subject, colon, rest = note.partition(": ")
+        subjects.setdefault((level, colon + rest if rest else ""), []).append(subject)
+    for (level, rest), names in subjects.items():
+        said = [", ".join(names) + rest] if rest else names
+        lines += [f"Warning: {text}" if level == "warning" else text for text in said]
     failed = "select table_name, check_name, failing_count, description from meta.checks where not has_passed"
     for table, check, count, description in db.execute(failed).fetchall():
         lines.append(f"Warning: {table}: the check {check} fails for {count:,} rows. {description}")

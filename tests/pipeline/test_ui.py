@@ -17,7 +17,7 @@ from tests.projects import command, rows, write_project
 
 CONFIG = '[sources.crm]\nrole = "customers"\norigin = "front_office"\npath = "crm*.csv"\ncustomer = "Id"\n'
 FILES = {"crm_1.csv": "Id,Plan\na,gold\nb,tin\n"}
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 180
 
 
 def wait_for(condition):
@@ -72,7 +72,8 @@ def test_the_ui_shows_the_graph_and_the_command_s_run_and_launches_another(tmp_p
         page.goto(f"{address}/runs")
         page.get_by_text(first.run_id[:8]).first.wait_for()
         page.goto(f"{address}/locations/liftmart/jobs/refresh")
-        page.get_by_text("dim_customer").first.wait_for()
+        for layer in ("sources", "staging", "core", "marts"):
+            page.get_by_text(layer, exact=True).first.wait_for()
         page.get_by_role("button", name="Materialize all").click()
         newest = wait_for(lambda: successes(tmp_path)[:-1])[0]
         page.goto(f"{address}/runs/{newest.run_id}")

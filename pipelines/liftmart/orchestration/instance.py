@@ -12,6 +12,8 @@ from liftmart_warehouse.store import make_private_folder
 _SETTINGS = """\
 telemetry:
   enabled: false
+nux:
+  enabled: false
 """
 
 

@@ -54,6 +54,10 @@ def read_cells(spark: Any, project: Project, source: Source, wanted: Sequence[Co
 
     frame = _read_files(spark, _paths(project, source), source)
     headers = {match_key(header): header for header in frame.columns}
+    if project.config.joins_of(source.name):
+        # A category that the files lack may be a lookup's, and is looked for there.
+        elsewhere = set(map(match_key, source.categories or ())) - headers.keys()
+        wanted = [column for column in wanted if match_key(column.header) not in elsewhere]
     for column in wanted:
         if match_key(column.header) not in headers:
             raise ProjectError(

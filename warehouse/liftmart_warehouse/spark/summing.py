@@ -52,7 +52,9 @@ def sum_source(spark: Any, project: Project, source: Source) -> Summed:
     derived = {name: derived_expression(source, name) for name in source.derive}
     columns = _wanted(config, source, list(derived.values()))
     cells = define("spark.cells", read_cells(spark, project, source, columns))
-    kinds = [_typed(config, source, column, dict(cells.dtypes)[column.name]) for column in columns]
+    stored = dict(cells.dtypes)
+    absent = {column.name for column in columns} - stored.keys()
+    kinds = [_typed(config, source, c, stored[c.name]) for c in columns if c.name not in absent]
     # Kept, as the counts, the repeated keys and the totals must all see the same row numbers.
     typed = query("spark/typed.sql", columns=kinds).persist()
     faults = dict(typed.groupBy("_fault").count().collect())
@@ -60,7 +62,9 @@ def sum_source(spark: Any, project: Project, source: Source) -> Summed:
     _check_faults(source, faults, rows_read)
     define(f"raw.{source.name}", typed.where("_fault is null"))
 
-    fields = name_fields(summed_columns(config, source), config, source)
+    fields = [
+        f for f in name_fields(summed_columns(config, source), config, source) if f.raw_name not in absent
+    ]
     values = {
         "raw": lambda header: identifier(find_field(fields, header, source.where).raw_name),
         "hides_ids": False,
@@ -129,6 +133,7 @@ def _check_faults(source: Source, faults: dict[str, int], rows_read: int) -> Non
     if sum(faults.values()) > source.max_rejected_share * rows_read:
         raise ProjectError(
             f"{source.where}: {sum(faults.values()):,} of {rows_read:,} rows cannot be read, most of them for "
-            f"{max(faults, key=faults.__getitem__)}. Spark takes ISO times or date_format, and plain numbers of up to 12 "
-            'digits and 6 decimals; types can make a column "number" or "text". Or raise max_rejected_share.'
+            f"{max(faults, key=faults.__getitem__)}. Spark takes ISO times or date_format, and plain numbers "
+            'of up to 12 digits and 6 decimals; types can make a column "number" or "text". Or raise '
+            "max_rejected_share."
         )
