@@ -148,10 +148,8 @@ def test_contact_nobody_is_an_answer(drawn):
 def test_the_design_says_what_it_can_detect(drawn):
     [(effect,)] = rows(drawn, "select detectable_effect from marts.campaigns")
     rate = frame(drawn, MEMBERS).score.mean()
-    generator = np.random.default_rng(0)
-    arms = generator.random((2000, 420)) < rate - effect, generator.random((2000, 180)) < rate
-    p_values = stats.ttest_ind(*(arm * 1.0 for arm in arms), axis=1, equal_var=False).pvalue
-    assert (p_values < 0.05).mean() == pytest.approx(0.8, abs=0.05)
+    error = np.sqrt(rate * (1 - rate) / 180 + (rate - effect) * (1 - rate + effect) / 420)
+    assert stats.norm.sf(stats.norm.ppf(0.975) - effect / error) == pytest.approx(0.8)
     arguments = ("campaign", "create", "x", "--size", 600, "--control", 0.3, "--allow-overlap", "--dry-run")
     assert f"can detect is {100 * effect:.2f} points" in succeed(drawn, *arguments).output
 

@@ -15,6 +15,8 @@ from liftmart_warehouse.reading.text import unpack
 from liftmart_warehouse.templates import render
 
 _ID_HEADER = re.compile(r"(customer|client|account|member|subscriber|user)(id|no|number)?")
+_CHANNEL = re.compile(r"phone|mobile|msisdn|mail")
+"""These name whom not to contact even where households share them."""
 _IDENTIFYING_SHARE = 0.8
 
 
@@ -32,7 +34,7 @@ def match_list(desk: Desk, path: Path, personal: list[str]) -> Listed:
             f"{path}, line {reading.rejects[0].line}: {reading.rejects[0].reason}. Mend the line, so that "
             "nobody on this do-not-contact list is missed."
         )
-    identifying = [name for name in personal if _identifies(desk, name)]
+    identifying = [name for name in personal if _CHANNEL.search(name) or _identifies(desk, name)]
     pairs, matched = _pairs(desk, reading.columns, identifying), 0
     if pairs:
         query = render("campaigns/listed.sql", columns=reading.columns, pairs=pairs)
@@ -69,7 +71,7 @@ def _headers(desk: Desk, path: Path, options: ReadOptions) -> tuple[str, ...]:
 
 
 def _identifies(desk: Desk, name: str) -> bool:
-    """A phone number names one customer, where a first name or a birthday would name many."""
+    """An address names about one customer, where a first name or a birthday would name many."""
     query = f"select count(distinct {identifier(name)}), count({identifier(name)}) from people"
     [(distinct, filled)] = desk.db.execute(query).fetchall()
     return bool(distinct >= _IDENTIFYING_SHARE * filled > 0)
