@@ -42,20 +42,6 @@ def source_cube(catalog: Catalog, config: Config, source: Source) -> Definition:
     has_moments = source.role == "subscriptions"
     calendar = _calendar(catalog, source)
     day, table = f"facts.{calendar.day}", f"core.fct_{source.name}"
-    own = {attribute.name for attribute in described.attributes if not attribute.lookup}
-    headers = {"customer_id": None if config.hides_ids else source.customer}
-    standard = [
-        Level(
-            name=column.name,
-            description=column.name.replace("_", " ").capitalize(),
-            sql=f"facts.{column.name}",
-            type=column.type,
-            header=headers.get(column.name) or "",
-            has_nulls=column.name != "customer_id",
-        )
-        for column in catalog.columns(table)
-        if column.name not in {*own, calendar.day} and not column.name.startswith("_")
-    ]
     customer_levels, customer_joins = _customer_levels(catalog, config, day)
     levels = _named_apart(
         [
@@ -65,7 +51,7 @@ def source_cube(catalog: Catalog, config: Config, source: Source) -> Definition:
                 for a in described.attributes
                 if not _is_total(source, a)
             ),
-            *((level, source.name) for level in standard),
+            *((level, source.name) for level in _standard_levels(catalog, config, source)),
             *customer_levels,
         ]
     )
@@ -163,6 +149,28 @@ def _level(attribute: Attribute, sql: str = "", note: str = "") -> Level:
         joins=[_alias(sql)],
         header=field.header,
     )
+
+
+def _standard_levels(catalog: Catalog, config: Config, source: Source) -> list[Level]:
+    """The columns that the source's role adds."""
+    own = {
+        attribute.name
+        for attribute in describe_facts(catalog, config, source).attributes
+        if not attribute.lookup
+    }
+    headers = {"customer_id": None if config.hides_ids else source.customer}
+    return [
+        Level(
+            name=column.name,
+            description=column.name.replace("_", " ").capitalize(),
+            sql=f"facts.{column.name}",
+            type=column.type,
+            header=headers.get(column.name) or "",
+            has_nulls=column.name != "customer_id",
+        )
+        for column in catalog.columns(f"core.fct_{source.name}")
+        if column.name not in {*own, "event_date"} and not column.name.startswith("_")
+    ]
 
 
 def _is_total(source: Source, attribute: Attribute) -> bool:
