@@ -16,6 +16,7 @@ import duckdb
 from liftmart_marts.campaigns.history import prepare_campaign_history
 from liftmart_marts.run_logs import scrub_run_logs
 from liftmart_warehouse.database import Database
+from liftmart_warehouse.disk import put_in_place
 from liftmart_warehouse.errors import ProjectError
 from liftmart_warehouse.layout import Layout
 from liftmart_warehouse.loading import erase_customers, normal_id, prepare_history
@@ -23,7 +24,6 @@ from liftmart_warehouse.loading.erasure import row_identity
 from liftmart_warehouse.loading.history import SourceHistory, read_history, rows_path
 from liftmart_warehouse.names import literal
 from liftmart_warehouse.project import Project
-from liftmart_warehouse.publishing import _flush
 from liftmart_warehouse.reading.stored import stored_rows
 from liftmart_warehouse.store import discard_derived, locked, open_store
 from liftmart_warehouse.templates import render
@@ -83,10 +83,7 @@ def _pending(layout: Layout) -> Path:
 def _write_down(layout: Layout, request: _Request) -> None:
     draft = layout.scratch / "erasing.json"
     draft.write_text(json.dumps(asdict(request)))
-    draft.chmod(0o600)
-    _flush(draft)
-    draft.replace(_pending(layout))
-    _flush(layout.private)
+    put_in_place(draft, _pending(layout))
 
 
 def _identify(db: Database, project: Project, given: list[str]) -> tuple[_Request, set[str]]:
@@ -161,9 +158,7 @@ def _carry_out(project: Project, request: _Request) -> dict[str, int]:
         # A deleted value stays in a database's bytes, so the store moves to a new file. Detaching empties its log.
         db.execute(f"attach {literal(rewritten)} as rewritten; copy from database store to rewritten")
         db.execute("use memory; checkpoint store; detach store; detach rewritten")
-    _flush(rewritten)
-    rewritten.replace(layout.store)
-    _flush(layout.private)
+    put_in_place(rewritten, layout.store)
     discard_derived(layout)
     shutil.rmtree(layout.scratch)
     scrub_run_logs(layout, request.names)

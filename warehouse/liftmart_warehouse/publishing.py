@@ -1,11 +1,11 @@
 """Replacing warehouse.duckdb in one step, so that readers see the old publication or the new one."""
 
-import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from liftmart_warehouse.building import Build, Table
+from liftmart_warehouse.disk import put_in_place
 
 
 @dataclass(kw_only=True)
@@ -24,21 +24,10 @@ class Publication(Table):
         build.db.execute("checkpoint work; use stage; detach work")
         build.db.execute("set search_path = 'stage.state,store.history'")
         copy = Path(shutil.copyfile(layout.work, layout.scratch / layout.warehouse.name))
-        # Read-only, as an analyst who wrote to it would leave a log that the next publication cannot use.
-        copy.chmod(0o444)
-        _flush(copy)
         stray_log = Path(f"{layout.warehouse}.wal")
         if stray_log.exists():
             stray_log.replace(layout.private / "stray.wal")
-        copy.replace(layout.warehouse)
-        _flush(layout.root)
+        # Read-only, as an analyst who wrote to it would leave a log that the next publication cannot use.
+        put_in_place(copy, layout.warehouse, mode=0o444)
         for finish in build.after_publishing:
             finish()
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

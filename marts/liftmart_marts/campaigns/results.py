@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 from liftmart_marts.campaigns import terms
 from liftmart_marts.campaigns.declared import TARGET, Columns, declared_table, interval
 from liftmart_marts.targets.labels import is_binary
-from liftmart_marts.targets.screen import used_features
-from liftmart_warehouse.building import Build, Note, Table
+from liftmart_warehouse.building import Build, Table
 from liftmart_warehouse.config import Config, Target
 from liftmart_warehouse.templates import render
 
@@ -174,14 +173,7 @@ def _by_decile(build: Build) -> Iterator["pd.DataFrame"]:
     complete = set(build.db.execute(judged).fetchall())
     config = build.project.config
     for target in config.targets.values():
-        arms = [name for name in used_features(build.catalog, target) if terms.is_arm(config, name)]
-        if arms and not target.is_dated:
-            build.notes.append(
-                Note(
-                    f'{target.name}: the arm "{arms[0]}" is a feature. List it in exclude to get effects by decile.'
-                )
-            )
-        query = render("campaigns/outcomes_by_decile.sql", target=target, knows_arm=bool(arms))
+        query = render("campaigns/outcomes_by_decile.sql", target=target)
         for reading in _readings(build, target, query):
             if (
                 tuple(reading.keys.values()) in complete

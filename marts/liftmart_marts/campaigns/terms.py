@@ -63,11 +63,6 @@ def definition(target: Target) -> str:
     return f"{target.measure or target.kind} in {target.source} within {target.horizon}{grace}"
 
 
-def is_arm(config: Config, feature: str) -> bool:
-    """Whether a column of the customer file holds an experiment's arm."""
-    return match_key(feature) in (match_key(held.arm) for held in config.campaigns.experiments.values())
-
-
 def has_value_column(target: Target) -> bool:
     return target.economics is not None and isinstance(target.economics.value, str)
 

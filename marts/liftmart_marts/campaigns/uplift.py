@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from liftmart_analytics.errors import InputError
 from liftmart_marts.campaigns import terms
 from liftmart_marts.campaigns.declared import TARGET, Columns, declared_table, interval
+from liftmart_marts.modelling.scoring import current_customers
 from liftmart_warehouse.building import Build, Note, SqlTable, Table, digest, sql_table
 from liftmart_warehouse.config import Config, Target
 from liftmart_warehouse.templates import render
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
     from liftmart_analytics.campaigns.uplift import UpliftModel
 
-_BATCH_ROWS = 131_072
 _FOLDS = 3
 _MOST_FEATURES = 30
 _FEWEST_IN_ARM = 200
@@ -130,10 +130,11 @@ def _targets(config: Config) -> list[Target]:
 
 
 def _features(build: Build, target: Target) -> list[str]:
-    config = build.project.config
     query = render("campaigns/uplift_features.sql", target=target, most=_MOST_FEATURES)
-    found = build.db.execute(query, {"facts": [source.name for source in config.facts]}).fetchall()
-    return [name for (name,) in found if not terms.is_arm(config, name)]
+    found = build.db.execute(
+        query, {"facts": [source.name for source in build.project.config.facts]}
+    ).fetchall()
+    return [name for (name,) in found]
 
 
 def _read(build: Build, target: Target) -> "pd.DataFrame":
@@ -227,13 +228,6 @@ def _deciles(_: "pd.DataFrame", **experiment: Any) -> "pd.DataFrame":
 
 
 def _score(build: Build, target: Target, model: "UpliftModel") -> None:
-    db = build.db
-    query = render("features/to_score.sql", target=target, features=model.features)
-    db.execute(f"create or replace temp table to_score as {query}")
-    [(count,)] = db.execute("select count(*) from to_score").fetchall()
-    for start in range(0, count, _BATCH_ROWS):
-        rows = db.execute("from to_score where rowid >= ? and rowid < ?", [start, start + _BATCH_ROWS]).df()
-        db.register("batch", rows[["customer_id"]].assign(target=target.name, uplift=model.predict(rows)))
-        db.execute("insert into uplifted by name from batch")
-        db.unregister("batch")
-    db.execute("drop table to_score")
+    for rows in current_customers(build, target, model.features):
+        batch = rows[["customer_id"]].assign(target=target.name, uplift=model.predict(rows))
+        build.db.append("uplifted", batch, by_name=True)

@@ -1,12 +1,17 @@
 """Scoring the current customers with each target's champion, a batch at a time."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from liftmart_marts.modelling.evaluation import feature_meanings
 from liftmart_marts.modelling.training import stored_model
 from liftmart_warehouse.building import Build, SqlTable, sql_check, sql_table
 from liftmart_warehouse.config import Config, Target
 from liftmart_warehouse.templates import render
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _BATCH_ROWS = 131_072
 
@@ -37,22 +42,23 @@ def scores_table(config: Config) -> Scores:
     return table
 
 
-def _score(build: Build, target: Target) -> None:
-    db, champion = build.db, stored_model(build, target).trained.champion
-    meanings = feature_meanings(build, target)
-    query = render("features/to_score.sql", target=target, features=champion.features)
+def current_customers(build: Build, target: Target, features: Sequence[str]) -> Iterator["pd.DataFrame"]:
+    """The keys and features of the customers who are scored today, a batch at a time."""
+    db, query = build.db, render("features/to_score.sql", target=target, features=features)
     db.execute(f"create or replace temp table to_score as {query}")
     [(count,)] = db.execute("select count(*) from to_score").fetchall()
     for start in range(0, count, _BATCH_ROWS):
-        rows = db.execute("from to_score where rowid >= ? and rowid < ?", [start, start + _BATCH_ROWS]).df()
-        batch = rows[["customer_id", "cutoff_date"]].join(champion.reasons(rows, meanings))
-        model_id = build.version(f"models.{target.name}")
-        db.register(
-            "batch",
-            batch.assign(
-                target=target.name, score=champion.predict(rows), model=champion.name, model_id=model_id
-            ),
-        )
-        db.execute("insert into scored by name from batch")
-        db.unregister("batch")
+        yield db.execute("from to_score where rowid >= ? and rowid < ?", [start, start + _BATCH_ROWS]).df()
     db.execute("drop table to_score")
+
+
+def _score(build: Build, target: Target) -> None:
+    champion, meanings = stored_model(build, target).trained.champion, feature_meanings(build, target)
+    source = {
+        "target": target.name,
+        "model": champion.name,
+        "model_id": build.version(f"models.{target.name}"),
+    }
+    for rows in current_customers(build, target, champion.features):
+        batch = rows[["customer_id", "cutoff_date"]].join(champion.reasons(rows, meanings))
+        build.db.append("scored", batch.assign(score=champion.predict(rows), **source), by_name=True)

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from liftmart_warehouse.disk import put_in_place
 from liftmart_warehouse.errors import ProjectError
 from liftmart_warehouse.layout import Layout
 
@@ -66,8 +67,5 @@ class Shelf:
 
     def _write(self, name: str, content: bytes) -> None:
         draft = self.layout.scratch / name
-        with draft.open("wb") as file:
-            file.write(content)
-            os.fsync(file.fileno())
-        draft.chmod(0o600)
-        draft.replace(self._folder / name)
+        draft.write_bytes(content)
+        put_in_place(draft, self._folder / name)

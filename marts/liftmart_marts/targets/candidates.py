@@ -76,7 +76,7 @@ def _stable(attribute: Attribute) -> str:
 
 
 def _spoken_for(catalog: Catalog, config: Config, target: Target) -> dict[Field, str]:
-    """The columns that hold a label, a weight or a group, and those derived from a label."""
+    """The columns that hold a label, an arm, a weight or a group, and those derived from a label."""
     reasons: dict[Field, str] = {}
     for other in config.targets.values():
         if other.column:
@@ -90,6 +90,11 @@ def _spoken_for(catalog: Catalog, config: Config, target: Target) -> dict[Field,
                 }
                 if any(label.source == source.name and label.raw_name in used for label in reasons):
                     reasons[field] = "it is derived from a label"
+    for name, experiment in config.campaigns.experiments.items():
+        arm = customer_attribute(
+            catalog, config, experiment.arm, f"liftmart.toml, campaigns.experiments.{name}.arm"
+        )
+        reasons[arm.field] = f"it is the arm of the experiment {name}"
     for key, typed in (("weight", target.weight), ("validation.group", target.validation.group)):
         if typed:
             reasons[customer_attribute(catalog, config, typed, f"{target.where}.{key}").field] = (

@@ -8,10 +8,14 @@ from liftmart_warehouse.layout import Layout
 from liftmart_warehouse.store import make_private_folder
 
 # The lock file gives one writer. A limit of one run in Dagster's queue would not, as commands bypass the
-# queue, and a killed run would hold its place for ever.
+# queue, and a killed run would hold its place for ever. Capturing the process's output would take the
+# terminal away from the progress line, and all that a run says is in the event log anyway.
 _SETTINGS = """\
 telemetry:
   enabled: false
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
 nux:
   enabled: false
 """

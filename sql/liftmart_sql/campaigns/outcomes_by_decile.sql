@@ -20,9 +20,9 @@ scored as (
     asof left join earlier_scores
         on earlier_scores.customer_id = outcomes.customer_id and earlier_scores.cutoff_date <= outcomes.start_date
 {% else %}
-    -- A score that knows the arm, or what came after the contact, would put unlike customers side by side.
+    -- A score that knows what came after the contact would put unlike customers side by side.
     left join earlier_scores
-        on earlier_scores.customer_id = outcomes.customer_id and source = {{ IN_FILE }} and not {{ knows_arm }}
+        on earlier_scores.customer_id = outcomes.customer_id and source = {{ IN_FILE }}
 {% endif %}
     where target = {{ target.name | text }}
 )

@@ -1,7 +1,8 @@
 {% from "macros/activity.sql" import if_covered, last, members, periods %}
 {% set cutoff, name = parts[0], source.name %}
 {% set words = name | replace("_", " ") %}
-{% macro since(months) %}filter (where month >= {{ cutoff | day }} - interval {{ months }} months){% endmacro %}
+{# With this many aggregates, `case` is a quarter faster than `filter`. #}
+{% macro since(months, value) %}case when month >= {{ cutoff | day }} - interval {{ months }} months then {{ value }} end{% endmacro %}
 {% macro over(months, value) %}{{ if_covered(value, cutoff, months, first_date) }}{% endmacro %}
 {% macro total(column, months) %}{{ (column ~ "_" ~ months) | id }}{% endmacro %}
 {# From -1 (it stopped) through 0 (steady) to 1 (it is new): the recent monthly rate against the earlier one. #}
@@ -19,16 +20,16 @@ sums as (
     select
         customer_id,
 {% for months in windows %}
-        sum(events) {{ since(months) }} as {{ total("events", months) }},
-        sum(bit_count(day_bits)) {{ since(months) }} as {{ total("days", months) }},
+        sum({{ since(months, "events") }}) as {{ total("events", months) }},
+        sum({{ since(months, "bit_count(day_bits)") }}) as {{ total("days", months) }},
     {% for measure in shape.measures %}
-        sum({{ (measure.name ~ "_sum") | id }}) {{ since(months) }} as {{ total(measure.name ~ "_sum", months) }},
-        sum({{ (measure.name ~ "_count") | id }}) {{ since(months) }} as {{ total(measure.name ~ "_count", months) }},
-        max({{ (measure.name ~ "_max") | id }}) {{ since(months) }} as {{ total(measure.name ~ "_max", months) }},
+        sum({{ since(months, (measure.name ~ "_sum") | id) }}) as {{ total(measure.name ~ "_sum", months) }},
+        sum({{ since(months, (measure.name ~ "_count") | id) }}) as {{ total(measure.name ~ "_count", months) }},
+        max({{ since(months, (measure.name ~ "_max") | id) }}) as {{ total(measure.name ~ "_max", months) }},
     {% endfor %}
 {% endfor %}
 {% for share in shares %}
-        sum({{ (share.name ~ "_count") | id }}) {{ since(share_window) }} as {{ total(share.name ~ "_count", share_window) }},
+        sum({{ since(share_window, (share.name ~ "_count") | id) }}) as {{ total(share.name ~ "_count", share_window) }},
 {% endfor %}
         min(first_date) as first_date,
         max(last_date) as last_date

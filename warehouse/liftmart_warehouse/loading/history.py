@@ -5,7 +5,6 @@ names are swept away, so a run that dies at any point leaves the history as it w
 """
 
 import json
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from liftmart_warehouse.database import Database
+from liftmart_warehouse.disk import flush
 from liftmart_warehouse.layout import Layout
 from liftmart_warehouse.reading.columns import Column
 from liftmart_warehouse.reading.evidence import Evidence
@@ -137,12 +137,8 @@ def _place_rows(layout: Layout, source: str, entries: Sequence[Entry]) -> None:
     placed = [e.rows.replace(rows_path(layout, source, e.load.load_id)) for e in entries if e.rows]
     for path in placed:
         path.chmod(0o600)
-    for path in [*placed, *([folder, layout.raw] if os.name == "posix" else [])]:
-        descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+    for path in [*placed, folder, layout.raw]:
+        flush(path)
 
 
 def _record(db: Database, history: SourceHistory, entries: Sequence[Entry], retired: dict[int, str]) -> None:
