@@ -22,13 +22,13 @@ def judge(reader: Reader, champion: Row, cases: str | None, tested_on: str) -> Q
     deciles = reader.rows("evaluation.deciles", **own)
     if not deciles and champion["top_decile_lift"] is None:
         return _unranked(champion, tested_on)
-    if champion["top_decile_lift"] is None:
-        return _without_lift(champion, reader.first("evaluation.calibration", bin=1, **own), tested_on)
+    if champion["top_decile_lift" if cases else "top_decile_lift_low"] is None:
+        return _without_lift(champion, reader.rows("evaluation.calibration", **own), tested_on)
     lift, low, high = (champion[f"top_decile_lift{end}"] for end in ("", "_low", "_high"))
     overall = _is_above(champion["auc_low"], 0.5) if cases else _is_above(champion["upper_lift_low"], 1)
     grade: Grade = ("chance", "mixed", "better")[_is_above(low, 1) + overall]
-    # Near 1, a single decimal would hide which side of chance a figure is on.
-    places = 2 if low is not None and low < 1.2 else 1
+    # A single decimal would hide which side of chance a figure is on, or close up a narrow interval.
+    places = 2 if low is not None and (low < 1.2 or high - low < 0.2) else 1
     held = deciles[0]["cum_capture"] if len(deciles) == 10 else lift / 10
     headline = {
         "better": f"The top tenth of the list holds {percent(held, 0)} of the {cases or 'total amount'}, "
@@ -77,20 +77,22 @@ def _unranked(champion: Row, tested_on: str) -> Quality:
     )
 
 
-def _without_lift(champion: Row, top: Row | None, tested_on: str) -> Quality:
-    """A multiple of an average that is zero or negative means nothing, so the money is compared."""
+def _without_lift(champion: Row, bands: list[Row], tested_on: str) -> Quality:
+    """A multiple of an average that may be zero or negative means nothing, so the money is compared."""
     mean = champion["mean_actual"]
-    if top is None or top["observed_low"] is None:
+    if not bands or bands[0]["observed_low"] is None:
         return Quality(
             "unknown", "There is too little to judge the list by.", f"The average is {number(mean)}."
         )
+    top = bands[0]
+    depth = top["individuals"] / sum(band["individuals"] for band in bands)
     is_better = _is_above(top["observed_low"], mean)
     return Quality(
         "better" if is_better else "chance",
         f"The top of the list averages {number(top['observed'])}, where all customers average {number(mean)}."
         if is_better
         else "The list is no better than chance, as far as the tests can tell.",
-        f"Tested {tested_on}, the top {percent(top['individuals'] / champion['row_count'], 0)} averaged "
+        f"Tested {tested_on}, the top {percent(depth, 0)} averaged "
         f"{number(top['observed'])} (95% interval {number(top['observed_low'])} to {number(top['observed_high'])}), "
-        f"against {number(mean)} for all. There is no lift, as that average is not positive.",
+        f"against {number(mean)} for all. Lift means little, as that average is not clearly above 0.",
     )

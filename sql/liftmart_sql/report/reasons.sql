@@ -9,5 +9,6 @@ from marts.scores
 where target = {{ target | text }} and decile = 1 and reason_1 is not null
 group by reason
 having customer_count >= 5
+qualify customer_count >= max(customer_count) over () / 5
 order by customer_count desc, reason
 limit 2
