@@ -168,7 +168,8 @@ def test_a_response_target_holds_subscribers_and_a_control_is_no_contact(tmp_pat
     files = {
         "contracts.csv": CONTRACT_ROWS,
         "orders.csv": "id,day\nstays,2025-01-01\nwalk_in,2025-05-20\nstays,2025-06-30\npauses,2025-07-01\n",
-        "offers.csv": "id,day,name,arm\nleaves,2025-01-01,x,Call\nstays,2025-05-02,y,Call\npauses,2025-05-02,y,holdout\n",
+        "offers.csv": "id,day,name,arm\nleaves,2025-01-01,x,Call\n"
+        "stays,2025-05-02,y,Call\npauses,2025-05-02,y,holdout\n",
     }
     build(write_project(tmp_path, config, files), "marts.training_buys")
     query = (
@@ -177,3 +178,42 @@ def test_a_response_target_holds_subscribers_and_a_control_is_no_contact(tmp_pat
     found = {customer: tuple(rest) for customer, *rest in rows(tmp_path, query)}
     assert (found["stays"], found["pauses"], found["walk_in"]) == ((1, 1), (0, 0), (0, 0))
     assert "leaves" not in found
+
+
+def test_a_fee_that_is_zeroed_on_leaving_is_a_leak_and_can_be_excluded(tmp_path):
+    lines = [f"s{n},2025-01-01,,10" for n in range(60)] + [f"g{n},2025-01-01,2025-03-15,0" for n in range(30)]
+    write_project(tmp_path, CONTRACTS, {"contracts.csv": "\n".join(["id,start,end,fee", *lines])})
+    query = "select status from meta.features where feature = 'contracts_recurring_amount'"
+    build(tmp_path, "meta.features")
+    assert rows(tmp_path, query) == [("leak",)]
+    build(write_project(tmp_path, CONTRACTS + 'exclude = "fee"'), "meta.features")
+    assert rows(tmp_path, query) == [("left_out",)]
+
+
+def test_a_customer_whose_end_arrives_late_is_never_labelled_as_staying(tmp_path):
+    config = CONTRACTS.replace('amount = "fee"', 'key = "id"\narrived = "posted"')
+    text = "id,start,end,posted\na,2025-01-01,,2025-01-01\na,2025-01-01,2025-03-25,2025-04-10\n"
+    text += "b,2025-01-01,,2025-01-01\n"
+    build(write_project(tmp_path, config, {"contracts.csv": text}), "marts.training_churn")
+    query = "select month(cutoff_date), label from marts.training_churn where customer_id = 'a' order by 1"
+    assert rows(tmp_path, query) == [(2, 1), (3, 1)]
+
+
+def test_a_stale_extract_of_contracts_fails_a_check(tmp_path):
+    starts = every_day("2025-01-01", "2025-04-30").rename(columns={"day": "start"})
+    contracts = starts.assign(id=range(len(starts)), end=None, fee=10)
+    with pytest.raises(ProjectError, match="feed_is_not_silent"):
+        build(write_project(tmp_path, CONTRACTS, {"contracts.csv": contracts}), "marts.training_churn")
+
+
+def test_labels_stop_where_their_own_source_does(tmp_path):
+    config = EVENTS.format("orders") + "regular = false\n" + EVENTS.format("usage")
+    config += LAPSE.replace("inactivity", "response") + 'active_in = "usage"'
+    files = {
+        "orders.csv": every_day("2025-01-01", "2025-04-10"),
+        "usage.csv": every_day("2025-01-01", "2025-06-30"),
+    }
+    build(write_project(tmp_path, config, files), "marts.training_lapse")
+    assert rows(tmp_path, "select max(cutoff_date), min(label) from marts.training_lapse") == [
+        (date(2025, 3, 1), 1)
+    ]

@@ -47,7 +47,7 @@ def table():
         Country="UK",
         Ticket=[f"T-{number * 7919 % 10007}" for number in range(len(table))],
         Seq=range(len(table)),
-        Left=table.Left.where(table.index >= 25),
+        Left=table.Left.where(table.index >= 25, random.choice(["", " ", "NA", "?"], len(table))),
     )
 
 

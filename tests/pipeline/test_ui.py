@@ -35,7 +35,7 @@ def successes(folder, tag=None):
 
 
 def processes_of(folder):
-    listed = subprocess.run(["ps", "-eo", "args"], capture_output=True, text=True, check=True).stdout
+    listed = subprocess.run(["ps", "-ewwo", "args"], capture_output=True, text=True, check=True).stdout
     return [line for line in listed.splitlines() if str(folder) in line]
 
 
@@ -72,8 +72,8 @@ def test_the_ui_shows_the_graph_and_the_command_s_run_and_launches_another(tmp_p
         page.goto(f"{address}/runs")
         page.get_by_text(first.run_id[:8]).first.wait_for()
         page.goto(f"{address}/locations/liftmart/jobs/refresh")
-        for layer in ("sources", "staging", "core", "marts"):
-            page.get_by_text(layer, exact=True).first.wait_for()
+        for layer in ("sources", "staging", "core", "published"):
+            page.get_by_text(layer, exact=True).filter(visible=True).first.wait_for()
         page.get_by_role("button", name="Materialize all").click()
         newest = wait_for(lambda: successes(tmp_path)[:-1])[0]
         page.goto(f"{address}/runs/{newest.run_id}")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from liftmart_warehouse.errors import ProjectError
@@ -37,6 +39,8 @@ LAPSE = '[targets.lapse]\nkind = "inactivity"\nsource = "orders"\nhorizon = "1 m
         (CUSTOMERS + 'derive = { x = "plam + 1" }', r"sources\.crm\.derive: .*plam"),
         (CUSTOMERS + 'derive = { x = "(select 1)" }', "write one expression"),
         (ORDERS + 'measures = ["Net"]\n' + LAPSE, r'sources\.orders\.measures: .*The closest is "Net Total"'),
+        (CUSTOMERS + 'derive = { x = "[plan]" }', "give a number, text"),
+        (ORDERS + 'derive = { Day = "1" }', "time must be a column of the file"),
         (ORDERS + LAPSE.replace('"orders"', '"order"'), 'The closest is "orders"'),
         (ORDERS + LAPSE.replace("1 month", "soon"), r"targets\.lapse\.horizon: .*not a length of time"),
         (ORDERS + LAPSE + 'validation = "kfold"', "judged out of time"),
@@ -49,11 +53,12 @@ def test_a_wrong_setting_is_named_with_its_fix(tmp_path, config, message):
     assert not (tmp_path / "warehouse.duckdb").exists()
 
 
-def test_a_failing_derive_does_not_quote_the_value(tmp_path):
-    config = CUSTOMERS + 'personal = "Name"\nderive = { x = "name::integer" }'
+@pytest.mark.parametrize("expression", ["name::integer", "(length(name) * 12345)::tinyint"])
+def test_a_failing_derive_does_not_quote_the_value(tmp_path, expression):
+    config = CUSTOMERS + f'personal = "Name"\nderive = {{ x = "{expression}" }}'
     with pytest.raises(ProjectError, match=r"sources\.crm\.derive") as caught:
         build(write_project(tmp_path, config, FILES))
-    assert "Example" not in str(caught.value)
+    assert not re.search(r"Example|\d{5}", str(caught.value))
 
 
 @pytest.mark.parametrize(

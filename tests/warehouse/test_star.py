@@ -129,3 +129,25 @@ def test_awkward_headers_stay_names(tmp_path):
     build(write_project(tmp_path, CRM, {"crm.csv": f"{header}\na,1,2,3,4,5\n"}))
     query = 'select "select", a_drop_table_x, crm_valid_from, crm_label, "1" from marts.customer_360'
     assert rows(tmp_path, query) == [(1, 2, 3, 4, 5)]
+
+
+def test_copies_of_a_personal_column_stay_private(tmp_path):
+    derive = 'derive = { mail = "trim(email)", size = "length(email)", '
+    derive += "kind = \"if(email like '%.org', 'org', 'other')\" }\n"
+    files = {
+        "crm.csv": "Id,Email\na,ann@example.org\n",
+        "orders.csv": "Id,Day,EMAIL\na,2025-01-01,ann@example.org\n",
+    }
+    build(write_project(tmp_path, CRM + 'personal = "Email"\n' + derive + ORDERS, files))
+    assert rows(tmp_path, "select size, kind from marts.customer_360") == [(15, "org")]
+    for schema, name in rows(tmp_path, "select table_schema, table_name from information_schema.tables"):
+        assert "ann@" not in str(rows(tmp_path, f"from {schema}.{name}")), name
+
+
+def test_a_key_may_be_derived(tmp_path):
+    config = ORDERS + 'derive = { k = "id || line" }\nkey = "k"'
+    build(
+        write_project(tmp_path, config, {"orders.csv": "Id,Day,Line\na,2025-01-01,1\na,2025-01-02,1\n"}),
+        "core.fct_orders",
+    )
+    assert rows(tmp_path, "select day from core.fct_orders") == [(date(2025, 1, 2),)]

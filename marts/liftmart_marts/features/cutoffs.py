@@ -22,6 +22,8 @@ class Timeline:
     target: Target
     first_date: date
     as_of: date
+    labelled_until: date
+    """Before `as_of` where the labels' source stops sooner than the one that says who is active."""
 
     def label_end(self, cutoff: date) -> date:
         assert self.target.horizon
@@ -41,7 +43,7 @@ class Timeline:
     @property
     def training_cutoffs(self) -> list[date]:
         cutoffs, cutoff = [], self.first_cutoff
-        while self.known_date(cutoff) <= self.as_of:
+        while self.known_date(cutoff) <= self.labelled_until:
             cutoffs.append(cutoff)
             cutoff = _MONTH.after(cutoff)
         return cutoffs[-self.target.max_cutoffs :]
@@ -65,7 +67,7 @@ def timeline(build: Build, target: Target) -> Timeline | None:
     first_date = max(first_date, target.lookback.before(spans[target.source][0]))
     if target.kind == "cancellation":
         first_date = max(first_date, _start_of_known_ends(build, target, as_of) or first_date)
-    return Timeline(target, first_date, as_of)
+    return Timeline(target, first_date, as_of, min(as_of, spans[target.source][1]))
 
 
 def _start_of_known_ends(build: Build, target: Target, as_of: date) -> date | None:

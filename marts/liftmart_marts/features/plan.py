@@ -99,4 +99,5 @@ def _features(config: Config, source: Source) -> Table:
         partial(_values, config, source),
         source=source,
         partitions=by_cutoff(stamps, [source]),
+        checks=[sql_check("feed_is_not_silent", source=source)] if source.end and source.regular else [],
     )

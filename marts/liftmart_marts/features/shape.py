@@ -7,7 +7,7 @@ from liftmart_warehouse.building import Catalog
 from liftmart_warehouse.config import Config, Source
 from liftmart_warehouse.errors import ProjectError
 from liftmart_warehouse.names import free_name, snake_case
-from liftmart_warehouse.star.fields import find_field
+from liftmart_warehouse.star.fields import find_field, staged_fields
 from liftmart_warehouse.star.links import Attribute, Link, describe_facts
 from liftmart_warehouse.templates import render
 
@@ -34,10 +34,14 @@ class Shape:
     categories: list[Attribute]
     links: list[Link]
     """The lookups, if any measure or category comes from one."""
+    price: Attribute | None = None
+    """A subscription's amount."""
 
     def origin_of(self, source: Source, feature: str) -> Attribute | None:
         """The column that a generated feature is made from."""
         rest = feature.removeprefix(f"{source.name}_")
+        if self.price and rest.startswith("recurring_"):
+            return self.price
         fits = [
             column
             for column in self.measures
@@ -75,8 +79,16 @@ def source_shape(catalog: Catalog, config: Config, source: Source) -> Shape:
                 f'{source.where}.measures: "{measure.field.header}" is not a number. List it under categories.'
             )
     uses_lookups = any(attribute.lookup for attribute in [*measures, *categories])
+    price = (
+        find_field(staged_fields(catalog, config, source), source.amount, source.where)
+        if source.amount
+        else None
+    )
     return Shape(
-        list(dict.fromkeys(measures)), list(dict.fromkeys(categories)), described.links * uses_lookups
+        list(dict.fromkeys(measures)),
+        list(dict.fromkeys(categories)),
+        described.links * uses_lookups,
+        price and Attribute("recurring_amount", price, "facts.recurring_amount"),
     )
 
 

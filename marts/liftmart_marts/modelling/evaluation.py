@@ -52,13 +52,15 @@ def evaluation_tables(config: Config) -> Iterator[Table]:
         targets,
         _importance,
     )
-    yield stacked_table(
+    cards = stacked_table(
         "evaluation.models",
         "One row per target: its champion, with the fingerprint of its data and its settings.",
         targets,
         _card_row,
         types={"trained_at": "timestamp"},
     )
+    cards.settings = [target.description for target in targets]
+    yield cards
     for name, description in _FIGURES.items():
         table = stacked_table(f"evaluation.{name}", description, targets, partial(_figures, name))
         table.reads = frozenset(["evaluation.predictions", "evaluation.models"])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from liftmart_marts.modelling.evaluation import feature_meanings
 from liftmart_marts.modelling.training import stored_model
-from liftmart_warehouse.building import Build, SqlTable, sql_check, sql_table
+from liftmart_warehouse.building import Build, Note, SqlTable, sql_check, sql_table
 from liftmart_warehouse.config import Config, Target
 from liftmart_warehouse.templates import render
 
@@ -29,6 +29,9 @@ class Scores(SqlTable):
         """)
         for target in build.project.config.targets.values():
             _score(build, target)
+            if not build.db.execute("from scored where target = ? limit 1", [target.name]).fetchall():
+                text = f"{target.name}: nobody is subscribed or active at as_of, so nobody is scored. Check as_of."
+                build.notes.append(Note(text, "warning"))
         version = super().make(build, recipe, logic)
         build.db.execute("drop table scored")
         return version

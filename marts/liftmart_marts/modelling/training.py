@@ -117,13 +117,14 @@ def _check_history(build: Build, target: Target) -> None:
     line = timeline(build, target)
     if line is None:
         raise ProjectError(f"{target.where}: the source {target.source} has no rows to learn from.")
-    if line.as_of < line.needed_until:
+    if line.labelled_until < line.needed_until:
         wait = f"{target.horizon}" + (
             f" and {target.grace} of grace" if target.kind == "cancellation" else ""
         )
         months = round((line.needed_until - line.first_date).days / 30.44)
         raise ProjectError(
-            f"{target.where}: too little history. {target.source} runs from {line.first_date} until {line.as_of}, "
+            f"{target.where}: too little history. {target.source} runs from {line.first_date} until "
+            f"{line.labelled_until}, "
             f"and a backtest needs about {months} months, until {line.needed_until}: {target.lookback} before the "
             f"first cutoff, {wait} to learn from, and as long again to judge. Load more history, shorten horizon "
             "or active_within, or set as_of if the data is complete up to a later day."

@@ -3,17 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from sqlglot import exp
-
 from liftmart_marts.features.shape import source_shape
 from liftmart_marts.targets.labels import customer_attribute, label_attribute
 from liftmart_warehouse.building import Catalog
 from liftmart_warehouse.config import Config, Target
 from liftmart_warehouse.errors import ProjectError, closest
 from liftmart_warehouse.names import free_name, identifier, match_key
+from liftmart_warehouse.star.derive import derived_expression, inputs_of
 from liftmart_warehouse.star.fields import Field, staged_fields
 from liftmart_warehouse.star.links import Attribute, describe_customers
-from liftmart_warehouse.star.staging import derived_expression
 
 KEYS = ("customer_id", "cutoff_date")
 
@@ -84,10 +82,7 @@ def _spoken_for(catalog: Catalog, config: Config, target: Target) -> dict[Field,
     for source in config.with_role("customers"):
         for field in staged_fields(catalog, config, source):
             if field.header in source.derive:
-                used = {
-                    column.name.lower()
-                    for column in derived_expression(source, field.header).find_all(exp.Column)
-                }
+                used = inputs_of(derived_expression(source, field.header))
                 if any(label.source == source.name and label.raw_name in used for label in reasons):
                     reasons[field] = "it is derived from a label"
     for name, experiment in config.campaigns.experiments.items():
@@ -114,8 +109,10 @@ def _generated(catalog: Catalog, config: Config, target: Target) -> Iterator[Can
         for column in catalog.columns(f"marts.features_{source.name}"):
             if column.name not in KEYS:
                 origin = shape.origin_of(source, column.name)
-                # A contract's own columns are overwritten in place, so they may describe today.
-                may_leak = source.role == "subscriptions" and origin is not None
+                # A contract's columns and a lookup's may be overwritten in place, and so describe today.
+                may_leak = origin is not None and (
+                    source.role == "subscriptions" or bool(origin.lookup and not origin.is_stable)
+                )
                 sql = f"features_{source.name}.{identifier(column.name)}"
                 yield Candidate(
                     column.name,

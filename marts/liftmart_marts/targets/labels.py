@@ -14,6 +14,8 @@ from liftmart_warehouse.names import identifier
 from liftmart_warehouse.star.fields import Field, field_for, find_field, staged_fields
 from liftmart_warehouse.star.links import Attribute, describe_customers
 
+_BLANKS = {"na", "n/a", "#n/a", "nan", "null", "?", "unknown"}
+
 
 def labels_table(config: Config, target: Target) -> Table:
     name = f"marts.labels_{target.name}"
@@ -84,10 +86,17 @@ def label_attribute(catalog: Catalog, config: Config, target: Target) -> Attribu
 def _column_values(config: Config, target: Target, catalog: Catalog) -> Mapping[str, object]:
     column = label_attribute(catalog, config, target)
     if catalog.is_blank:
-        return {"column": column, "positives": None}
+        return {"column": column, "positives": None, "unknown": []}
     value = identifier(column.name)
     query = f"select distinct {value}::varchar from marts.customer_360 where {value} is not null order by 1"
     values = [text for (text,) in catalog.rows(query) if text.strip()]
+    # As R, a spreadsheet or a clerk writes a blank, unless the column needs that value as one of its classes.
+    unknown = [
+        text for text in values if normalise_label(text) in _BLANKS - {normalise_label(target.positive)}
+    ]
+    if len({normalise_label(text) for text in values if text not in unknown}) < 2:
+        unknown = []
+    values = [text for text in values if text not in unknown]
     classes = sorted(set(map(normalise_label, values)))
     where, shown = f"{target.where}.positive", ", ".join(classes[:8]) + (", ..." if len(classes) > 8 else "")
     if len(classes) < 2:
@@ -98,7 +107,7 @@ def _column_values(config: Config, target: Target, catalog: Catalog) -> Mapping[
         )
     positive = normalise_label(target.positive) if target.positive is not None else infer_positive(values)
     if positive is None and column.field.is_number and len(classes) > 2:
-        return {"column": column, "positives": None}
+        return {"column": column, "positives": None, "unknown": []}
     if positive is None:
         raise ProjectError(
             f'{where}: say which value of "{column.field.header}" to predict. It holds {shown}.'
@@ -107,4 +116,8 @@ def _column_values(config: Config, target: Target, catalog: Catalog) -> Mapping[
         raise ProjectError(
             f'{where}: "{column.field.header}" is never "{target.positive}". It holds {shown}.'
         )
-    return {"column": column, "positives": [text for text in values if normalise_label(text) == positive]}
+    return {
+        "column": column,
+        "positives": [text for text in values if normalise_label(text) == positive],
+        "unknown": unknown,
+    }

@@ -2,9 +2,14 @@
 -- files of {{ source.name }}, set an earlier as_of or, if it really pauses, set sources.{{ source.name }}.regular = false.
 with days as (
     select day, sum(row_count) as row_count
-    from core.volume_{{ source.name }}
-    where row_count > 0
-        and day >= (select first_date from core.coverage where source = {{ source.name | text }})
+    from (
+        select day, row_count from core.volume_{{ source.name }} where row_count > 0
+{% if source.end %}
+        union all
+        select end_date, 1 from core.fct_{{ source.name }}
+{% endif %}
+    )
+    where day >= (select first_date from core.coverage where source = {{ source.name | text }})
         and day < (select max(cutoff_date) from marts.cutoffs)
     group by day
 ),
@@ -34,6 +39,10 @@ habit as (
 
 select day + 1 as silent_from, gap_days - 1 as silent_days
 from gaps, habit
-where gap_days > greatest(if(is_last, 10, 27), 1.5 * usual_gap_days)
+where gap_days > greatest(if(is_last, 10, 14), 1.5 * usual_gap_days)
     and gap_days * daily_rate >= 15
+{% if source.end %}
+    -- Contracts come in bursts, and old ones thinly, so only a silence at the end tells of a stale extract.
+    and is_last and gap_days > 31
+{% endif %}
     and day + gap_days::integer > (select min(cutoff_date) from marts.cutoffs) - interval 12 months

@@ -1,4 +1,4 @@
--- The last whole month of {{ source.name }} has at least half the usual number of rows. If a file is cut short,
+-- Each whole month of {{ source.name }} has at least half the usual number of rows. If a file is cut short,
 -- customers look less active than they are.
 -- severity: warn
 with months as (
@@ -10,4 +10,5 @@ with months as (
 
 select month, row_count, median(row_count) over (order by month rows between 6 preceding and 1 preceding) as usual_count
 from months
-qualify month = max(month) over () and usual_count >= 30 and row_count < usual_count / 2
+qualify month >= (select min(cutoff_date) from marts.cutoffs) - interval 12 months
+    and usual_count >= 30 and row_count < usual_count / 2

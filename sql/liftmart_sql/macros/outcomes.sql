@@ -23,20 +23,20 @@ group by customer_id, spell
 {% endmacro %}
 
 {# The label of each (customer_id, cutoff_date) row of `members`. The caller sees to it that the windows have closed.
-   `measure` is the column that an amount target adds up. #}
-{% macro labelled(target, members, measure=none) %}
+   `measure` is the column that an amount target adds up. `only_running` leaves out members of a cancellation
+   target who turn out to have left before the cutoff, as they can neither leave nor stay. #}
+{% macro labelled(target, members, measure=none, only_running=false) %}
 {% set window_end = "members.cutoff_date + " ~ target.horizon.sql %}
 select
     members.customer_id,
     members.cutoff_date,
 {% if target.kind == "cancellation" %}
-    (count(spells.end_date) > 0)::integer as label -- 1 if their service ended within {{ target.horizon }}, and did not resume within {{ target.grace }}.
+    (count(*) filter (where spells.end_date < {{ window_end }}) > 0)::integer as label -- 1 if their service ended within {{ target.horizon }}, and did not resume within {{ target.grace }}.
 from ({{ members }}) as members
-left join ({{ spells(target.source, target.grace) }}) as spells
+{{ "inner" if only_running else "left" }} join ({{ spells(target.source, target.grace) }}) as spells
     on spells.customer_id = members.customer_id
     and spells.start_date < members.cutoff_date
-    and spells.end_date >= members.cutoff_date
-    and spells.end_date < {{ window_end }}
+    and coalesce(spells.end_date, date '9999-12-31') >= members.cutoff_date
 {% else %}
     {% if target.kind == "amount" %}
     round(coalesce(sum(events.{{ measure | id }}), 0), 6)::double as label -- Their total {{ measure }} within {{ target.horizon }}.

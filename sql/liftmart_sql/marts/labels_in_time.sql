@@ -5,4 +5,4 @@ select customer_id, {{ parts[0] | day if parts | length == 1 else "cutoff_date" 
 from marts.population
 where target = {{ target.name | text }} and cutoff_date in ({{ parts | map("day") | join(", ") }})
 {% endset %}
-{{ labelled(target, members, measure) }}
+{{ labelled(target, members, measure, only_running=true) }}

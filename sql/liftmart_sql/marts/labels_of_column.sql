@@ -9,4 +9,4 @@ select
     ({{ value }}::varchar in ({{ positives | map("text") | join(", ") }}))::integer as label -- 1 where {{ column.field.header | comment }} is {{ positives[0] | comment }}.
 {% endif %}
 from marts.customer_360
-where trim({{ value }}::varchar) <> ''
+where trim({{ value }}::varchar) not in (''{% for text in unknown %}, {{ text | trim | text }}{% endfor %})

@@ -1,6 +1,5 @@
 """Bringing a plan's tables up to date, and skipping those that already are."""
 
-import re
 import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -150,7 +149,9 @@ def _explained(build: Build, blame: str | None, reads: frozenset[str]) -> Iterat
             # Staging is a view, so a derived column fails in whatever reads it first. DuckDB then quotes
             # the value that it stumbled on, which may be personal.
             blame = blame or next((table.blame for table in private if table.blame), None)
-            message = re.sub(r"""['"(].*""", "one of the values.", message.splitlines()[0])
+            message = (
+                f"it cannot be worked out for one of the rows ({message.partition(':')[0]}). Try try_cast."
+            )
         if blame is None:
             raise
         raise ProjectError(f"{blame}: {message}") from None

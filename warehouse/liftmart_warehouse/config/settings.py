@@ -55,6 +55,17 @@ class Config(Section):
         direct = [join for join in self.joins if join.source == source]
         return direct + [further for join in direct for further in self.joins_of(join.lookup)]
 
+    def personal_in(self, source: Source) -> list[str]:
+        """A column that is personal in one source about customers is personal in the others too, unless
+        they give it a part that publishes it. A lookup's "Name" is a product's, so it stands apart."""
+        if source.role == "lookup":
+            return list(source.personal)
+        published = {match_key(header) for _, header in source.published_headers}
+        others = [
+            header for other in self.sources.values() if other.role != "lookup" for header in other.personal
+        ]
+        return [*source.personal, *(header for header in others if match_key(header) not in published)]
+
     @property
     def hides_ids(self) -> bool:
         """Whether the customer id is itself personal, so that a salted hash stands in for it."""
@@ -136,7 +147,9 @@ def _check_joins(config: Config) -> None:
             raise ProjectError(
                 f'{where}: there is no source "{join.source}". {closest(join.source, config.sources)}'
             )
-        if match_key(join.header) in map(match_key, config.sources[join.source].personal):
+        joined = config.sources[join.source]
+        hidden = [*config.personal_in(joined), *filter(None, [config.hides_ids and joined.customer])]
+        if match_key(join.header) in map(match_key, hidden):
             raise ProjectError(
                 f'{where}: "{join.header}" is personal, and a lookup publishes its keys. '
                 "Take it out of personal, or remove the join."

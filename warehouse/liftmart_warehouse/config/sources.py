@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from liftmart_warehouse.config.fields import Duration, Label, Names, Section
+from liftmart_warehouse.names import match_key
 
 Role = Literal["customers", "lookup", "events", "subscriptions", "contacts"]
 Origin = Literal["back_office", "front_office", "web", "external", "personal"]
@@ -22,9 +23,10 @@ _OPTIONAL: dict[Role, tuple[str, ...]] = {
     "customers": ("customer", "time", "stable"),
     "lookup": ("joins", "stable"),
     "events": ("key", "arrived", "measures", "categories", "regular", "engine", "master"),
-    "subscriptions": ("key", "arrived", "amount", "measures", "categories"),
+    "subscriptions": ("key", "arrived", "amount", "measures", "categories", "regular"),
     "contacts": ("key", "arrived", "arm", "control", "measures", "categories"),
 }
+_FROM_THE_FILE = ("customer", "time", "start", "end", "arrived", "campaign", "arm")
 _ROLE_KEYS = {key for keys in (*_REQUIRED.values(), *_OPTIONAL.values()) for key in keys}
 
 
@@ -92,6 +94,14 @@ class Source(Section):
         return self.role in ("events", "subscriptions", "contacts")
 
     @property
+    def published_headers(self) -> list[tuple[str, str]]:
+        """The settings that put a column's values in the warehouse, each with its column."""
+        single = [(key, getattr(self, key)) for key in (*_FROM_THE_FILE[1:], "amount")]
+        listed = [(key, header) for key in ("measures", "categories") for header in getattr(self, key) or ()]
+        keys = [("key", header) for header in self.key if self.role == "lookup"]
+        return [(key, header) for key, header in (*single, *listed, *keys) if header]
+
+    @property
     def is_summed(self) -> bool:
         """Its rows stay on Spark, and the warehouse holds their totals by customer and day."""
         return self.engine == "spark"
@@ -130,8 +140,9 @@ class Source(Section):
             raise ValueError("a lookup has one key column.")
         if self.role == "customers" and self.time and not self.customer:
             raise ValueError('dated extracts need customer = "<id column>" to follow a customer in time.')
-        if self.time and self.stable:
-            raise ValueError("stable is for undated extracts. With time, every column has its history.")
+        for key in _FROM_THE_FILE:
+            if (header := getattr(self, key)) and match_key(header) in map(match_key, self.derive):
+                raise ValueError(f'{key} must be a column of the file, and "{header}" is derived.')
         if self.control is not None and not self.arm:
             raise ValueError('control is a value of the arm column. Add arm = "<column>".')
         return self

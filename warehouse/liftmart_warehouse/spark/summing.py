@@ -1,7 +1,7 @@
 """The staging SQL on Spark, down to totals by customer and day."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlglot import exp
@@ -13,8 +13,8 @@ from liftmart_warehouse.project import Project
 from liftmart_warehouse.reading import Column
 from liftmart_warehouse.spark.cells import read_cells
 from liftmart_warehouse.spark.dialect import portable, to_spark, view_name
+from liftmart_warehouse.star.derive import derived_expression, inputs_of
 from liftmart_warehouse.star.fields import find_field, name_fields, summed_columns
-from liftmart_warehouse.star.staging import derived_expression
 from liftmart_warehouse.templates import render
 
 
@@ -55,10 +55,8 @@ def sum_source(spark: Any, project: Project, source: Source) -> Summed:
     stored = dict(cells.dtypes)
     absent = {column.name for column in columns} - stored.keys()
     kinds = [_typed(config, source, c, stored[c.name]) for c in columns if c.name not in absent]
-    # Kept, as the counts, the repeated keys and the totals must all see the same row numbers.
-    typed = query("spark/typed.sql", columns=kinds).persist()
-    faults = dict(typed.groupBy("_fault").count().collect())
-    rows_read, _ = sum(faults.values()), faults.pop(None, 0)
+    typed, faults = _best_typing(kinds, lambda kinds: query("spark/typed.sql", columns=kinds))
+    rows_read = typed.count()
     _check_faults(source, faults, rows_read)
     define(f"raw.{source.name}", typed.where("_fault is null"))
 
@@ -88,9 +86,30 @@ def sum_source(spark: Any, project: Project, source: Source) -> Summed:
     return Summed(totals.persist(), rows_read, faults)
 
 
+def _best_typing(
+    columns: list[TypedColumn], type_rows: Callable[[list[TypedColumn]], Any]
+) -> tuple[Any, dict[str, int]]:
+    """Exact decimals where a whole column fits them, and floating point where that reads more of its rows."""
+
+    def attempt(kinds: list[TypedColumn]) -> tuple[Any, dict[str, int]]:
+        # Kept, as the counts, the repeated keys and the totals must all see the same row numbers.
+        typed = type_rows(kinds).persist()
+        return typed, dict(typed.where("_fault is not null").groupBy("_fault").count().collect())
+
+    typed, faults = attempt(columns)
+    for place, column in enumerate(columns):
+        if column.kind == "decimal" and column.header in faults:
+            wider = [*columns[:place], replace(column, kind="number"), *columns[place + 1 :]]
+            other, other_faults = attempt(wider)
+            if other_faults.get(column.header, 0) < faults[column.header]:
+                columns, faults, typed, other = wider, other_faults, other, typed
+            other.unpersist()
+    return typed, faults
+
+
 def _wanted(config: Config, source: Source, derived: Sequence[exp.Expr]) -> list[Column]:
     """Personal columns are not even read, unless a role or a derived column needs them."""
-    used = {column.name.lower() for expression in derived for column in expression.find_all(exp.Column)}
+    used = {name for expression in derived for name in inputs_of(expression)}
     times = {snake_case(header) for header in (source.time, source.arrived) if header}
     if used & times:
         raise ProjectError(
@@ -133,7 +152,6 @@ def _check_faults(source: Source, faults: dict[str, int], rows_read: int) -> Non
     if sum(faults.values()) > source.max_rejected_share * rows_read:
         raise ProjectError(
             f"{source.where}: {sum(faults.values()):,} of {rows_read:,} rows cannot be read, most of them for "
-            f"{max(faults, key=faults.__getitem__)}. Spark takes ISO times or date_format, and plain numbers "
-            'of up to 12 digits and 6 decimals; types can make a column "number" or "text". Or raise '
-            "max_rejected_share."
+            f"{max(faults, key=faults.__getitem__)}. Spark takes ISO times or date_format, and plain numbers; "
+            'types can make a column "text". Or raise max_rejected_share.'
         )

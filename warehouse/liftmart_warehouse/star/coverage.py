@@ -58,7 +58,9 @@ def coverage_table(config: Config) -> FrameTable:
     return FrameTable(
         name="core.coverage",
         description="One row per dated source: the days over which its data is complete.",
-        reads=frozenset(f"core.volume_{source.name}" for source in config.facts),
+        reads=frozenset(
+            f"core.{table}_{source.name}" for source in config.facts for table in ("volume", "fct")
+        ),
         key=("source",),
         settings=config.as_of,
         compute=_coverage,
@@ -92,4 +94,19 @@ def _coverage(build: Build) -> "pd.DataFrame":
                     "stay in the facts, but reach no feature or label. Set as_of to choose the day."
                 )
             )
+        if config.as_of is None and source.end:
+            _note_planned_ends(build, source.name, as_of)
     return pd.DataFrame(rows, columns=["source", "first_date", "as_of_date"])
+
+
+def _note_planned_ends(build: Build, source: str, as_of: date) -> None:
+    """Nothing in an extract tells a planned end from a cancellation that came after the last new contract."""
+    [(count,)] = build.db.execute(
+        f"select count(*) from core.fct_{source} where end_date > ?", [as_of]
+    ).fetchall()
+    if count:
+        text = (
+            f"{source} is taken to be complete until {as_of}, from its start dates. {count:,} subscriptions end "
+            "later, and count as still running. If those ends have happened, set as_of to the day of the extract."
+        )
+        build.notes.append(Note(text, "warning"))

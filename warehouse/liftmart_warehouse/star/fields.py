@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from sqlglot import exp
+
 from liftmart_warehouse.building import Catalog, TableColumn
 from liftmart_warehouse.config import Config, Source
 from liftmart_warehouse.errors import ProjectError, closest
 from liftmart_warehouse.loading import source_columns
 from liftmart_warehouse.names import free_name, is_id_name, match_key, snake_case
 from liftmart_warehouse.reading import Column
+from liftmart_warehouse.star.derive import derived_expression, inputs_of
 
 STANDARD_COLUMNS: dict[str, dict[str, str]] = {
     "customers": {"time": "extract_date"},
@@ -18,8 +21,6 @@ STANDARD_COLUMNS: dict[str, dict[str, str]] = {
     "contacts": {"time": "event_date", "campaign": "campaign", "arm": "arm", "control": "is_control"},
 }
 """By role: the column that each setting adds, so that no query downstream knows a company's own names."""
-
-_PUBLISHED_SETTINGS = ("time", "start", "end", "amount", "campaign", "arm", "arrived")
 
 
 @dataclass(frozen=True)
@@ -101,10 +102,33 @@ def staged_fields(catalog: Catalog, config: Config, source: Source) -> list[Fiel
     types = {column.name: column.type for column in catalog.columns(f"staging.{source.name}")}
     if catalog.is_blank:
         return []
-    return [
-        replace(field, type=types.get(field.name, field.type))
-        for field in raw_fields(catalog, config, source)
-    ]
+    fields: list[Field] = []
+    for untyped in raw_fields(catalog, config, source):
+        field = replace(untyped, type=types.get(untyped.name, untyped.type))
+        if field.header in source.derive:
+            if any(mark in field.type for mark in ("[", "STRUCT", "MAP", "BLOB")):
+                raise ProjectError(
+                    f"{source.where}.derive.{field.header}: give a number, text, a date or a boolean."
+                )
+            field = replace(field, is_personal=field.is_personal or _shows_personal(field, fields, source))
+        fields.append(field)
+    return fields
+
+
+def _shows_personal(derived: Field, earlier: Sequence[Field], source: Source) -> bool:
+    """An age or a band says little, but text or a date made from a personal column may be that column again."""
+    expression = derived_expression(source, derived.header)
+    if not (derived.is_text or derived.is_time) or _gives_constants(expression):
+        return False
+    return any(field.is_personal and field.raw_name in inputs_of(expression) for field in earlier)
+
+
+def _gives_constants(expression: exp.Expr | None) -> bool:
+    if isinstance(expression, exp.Case):
+        return all(map(_gives_constants, [*expression.args["ifs"], expression.args.get("default")]))
+    if isinstance(expression, exp.If):
+        return all(_gives_constants(expression.args.get(side)) for side in ("true", "false"))
+    return expression is None or isinstance(expression, exp.Literal | exp.Null)
 
 
 def own_columns(fields: Sequence[Field]) -> list[Field]:
@@ -128,16 +152,9 @@ def field_for(catalog: Catalog, fields: Sequence[Field], typed: str, where: str)
 def _personal_names(fields: Sequence[Field], config: Config, source: Source) -> set[str]:
     for header in source.personal:
         find_field(fields, header, f"{source.where}.personal")
-    # A column that is personal in one customer file is personal in the others too.
-    listers = config.with_role("customers") if source.role == "customers" else [source]
-    headers = [header for lister in listers for header in lister.personal]
-    published = [(setting, getattr(source, setting)) for setting in _PUBLISHED_SETTINGS]
-    published += [
-        (setting, h) for setting in ("measures", "categories") for h in getattr(source, setting) or ()
-    ]
-    published += [("key", header) for header in source.key if source.role == "lookup"]
-    for setting, header in published:
-        if header and match_key(header) in map(match_key, headers):
+    headers = config.personal_in(source)
+    for setting, header in source.published_headers:
+        if match_key(header) in map(match_key, headers):
             raise ProjectError(
                 f'{source.where}.{setting}: "{header}" is listed as personal, so it cannot be published. '
                 "Remove it from one of the two."

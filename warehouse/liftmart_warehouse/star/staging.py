@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-import sqlglot
-from sqlglot import exp
-
 from liftmart_warehouse.building import Catalog, Table, sql_check, sql_table
 from liftmart_warehouse.config import Config, Source
 from liftmart_warehouse.errors import ProjectError
 from liftmart_warehouse.names import identifier, snake_case
+from liftmart_warehouse.star.derive import derived_expression
 from liftmart_warehouse.star.fields import field_for, own_columns, raw_fields
 from liftmart_warehouse.star.links import lookup_key, primary_sources
 
@@ -22,7 +20,9 @@ def staging_tables(config: Config, source: Source) -> Iterator[Table]:
         return
     if source.is_fact:
         if source.key:
-            yield sql_table(f"{name}_superseded", "staging/superseded.sql", values, source=source)
+            yield sql_table(
+                f"{name}_superseded", "staging/superseded.sql", values, source=source, blame=blame
+            )
         ordered = [sql_check("subscriptions_end_after_starting", source=source)] if source.end else []
         yield sql_table(name, "staging/facts.sql", values, source=source, blame=blame, checks=ordered)
         return
@@ -30,23 +30,6 @@ def staging_tables(config: Config, source: Source) -> Iterator[Table]:
         _check_ids_are_not_needed(config, source)
     conflicts = sql_check("repeated_rows_agree", partial(_identity, config, source), source=source)
     yield sql_table(name, "staging/members.sql", values, source=source, blame=blame, checks=[conflicts])
-
-
-def derived_expression(source: Source, name: str) -> exp.Expr:
-    where = f"{source.where}.derive.{name}"
-    try:
-        statements = sqlglot.parse(source.derive[name], dialect="duckdb")
-    except sqlglot.errors.SqlglotError as error:
-        raise ProjectError(f"{where}: this is not a SQL expression. {str(error).splitlines()[0]}") from None
-    expression = statements[0] if len(statements) == 1 else None
-    # An aggregate or a window would let one row see later ones.
-    if not isinstance(expression, exp.Condition | exp.Interval) or expression.find(
-        exp.Query, exp.Window, exp.AggFunc
-    ):
-        raise ProjectError(
-            f'{where}: write one expression over the row\'s own columns, such as "quantity * price".'
-        )
-    return expression
 
 
 def _values(config: Config, source: Source, catalog: Catalog) -> Mapping[str, object]:
