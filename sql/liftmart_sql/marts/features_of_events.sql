@@ -1,15 +1,18 @@
 {% from "macros/activity.sql" import if_covered, last, members, periods %}
 {% set cutoff, name = parts[0], source.name %}
 {% set words = name | replace("_", " ") %}
-{# With this many aggregates, `case` is a quarter faster than `filter`. #}
-{% macro since(months, value) %}case when month >= {{ cutoff | day }} - interval {{ months }} months then {{ value }} end{% endmacro %}
+{# With this many aggregates, `case` is a quarter faster than `filter`, and doubles, which count exactly, are
+   faster than the 128-bit sums of integers. #}
+{% macro since(months, value) %}case when month >= {{ cutoff | day }} - interval {{ months }} months then {{ value }}::double end{% endmacro %}
+{# To six places. `round(x, 6)` would work out the power again for each row. #}
+{% macro rounded(value) %}round({{ value }} * 1e6) / 1e6{% endmacro %}
 {% macro over(months, value) %}{{ if_covered(value, cutoff, months, first_date) }}{% endmacro %}
 {% macro total(column, months) %}{{ (column ~ "_" ~ months) | id }}{% endmacro %}
 {# From -1 (it stopped) through 0 (steady) to 1 (it is new): the recent monthly rate against the earlier one. #}
 {% macro trend(column, recent, whole) %}
 {% set now = total(column, recent) ~ " / " ~ recent %}
 {% set before = "(" ~ total(column, whole) ~ " - " ~ total(column, recent) ~ ") / " ~ (whole - recent) %}
-{{ over(whole, "round((" ~ now ~ " - " ~ before ~ ") / nullif(abs(" ~ now ~ ") + abs(" ~ before ~ "), 0), 6)") }}
+{{ over(whole, rounded("(" ~ now ~ " - " ~ before ~ ") / nullif(abs(" ~ now ~ ") + abs(" ~ before ~ "), 0)")) }}
 {%- endmacro %}
 -- One row per customer and cutoff: their {{ words }} as known just before it.
 with periods as (
@@ -43,7 +46,7 @@ totals as (
         coalesce(columns('^(events|days)_\d+$|_count_\d+$'), 0),
 {% if shape.measures %}
         -- Rounding removes the last bits, which depend on the order in which threads add.
-        coalesce(round(columns('_sum_\d+$'), 6), 0),
+        coalesce({{ rounded("columns('_sum_[0-9]+$')") }}, 0),
         columns('_max_\d+$'),
 {% endif %}
         first_date,

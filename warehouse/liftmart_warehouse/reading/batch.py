@@ -5,6 +5,7 @@ is tested on every row while it is written, and only a column that disproves it 
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -33,6 +34,7 @@ _SAMPLE_CELLS = 200_000
 _SMALL_CELLS = 200_000
 _GROUP_FILES = 64
 """Planning a query takes longer than typing a small file, so such files share one."""
+_MOST_AT_ONCE = 4
 _RELATION = "\0"
 """Stands for the relation in a query that is rendered once and run for many files."""
 
@@ -170,25 +172,47 @@ class Batch:
         for part in parts:
             form = (wanted[part], _layout(part.extract))
             groups.setdefault(form if part.is_small else part, []).append(part)
-        for alike in groups.values():
-            for start in range(0, len(alike), _GROUP_FILES):
-                group = alike[start : start + _GROUP_FILES]
-                self._store(group, wanted[group[0]])
-                if [part for part in group if self._is_disproved(part)]:
-                    return False
+        queue = [
+            alike[start : start + _GROUP_FILES]
+            for alike in groups.values()
+            for start in range(0, len(alike), _GROUP_FILES)
+        ]
+        width = _side_by_side(parts[0].source) if len(queue) > 1 else 1
+        for start in range(0, len(queue), width):
+            wave = queue[start : start + width]
+            stored = self._store_at_once(wave, wanted)
+            written = [part for group in wave for part in group]
+            for part in written:
+                if part.conversions:
+                    part.stored.path.unlink()
+                part.conversions = wanted[part]
+                part.stored = stored.get(part) or _reading(part, partial(self._store_one, part))
+            if [part for part in written if self._is_disproved(part)]:
+                return False
         return True
 
-    def _store(self, group: Sequence[Part], conversions: Conversions) -> None:
-        together: dict[int, Stored] = {}
-        if len(group) > 1:
-            # If one of them is at fault, it is found and named when they are then taken one by one.
-            with suppress(*_UNREADABLE):
-                together = store_by_load(group[0].source, self._query(group, conversions))
-        for part in group:
-            if part.conversions:
-                part.stored.path.unlink()
-            part.conversions = conversions
-            part.stored = together.get(part.load_id) or _reading(part, partial(self._store_one, part))
+    def _store_at_once(
+        self, wave: Sequence[Sequence[Part]], wanted: Mapping[Part, Conversions]
+    ) -> dict[Part, Stored]:
+        """A file at fault is left out, to be found and named when it is then taken alone."""
+        if len(wave) == len(wave[0]) == 1:
+            return {}
+
+        def attempt(group: Sequence[Part], query: str) -> dict[Part, Stored]:
+            with group[0].source.db.cursor() as cursor, suppress(*_UNREADABLE):
+                source = replace(group[0].source, db=cursor)
+                found = (
+                    store_by_load(source, query)
+                    if len(group) > 1
+                    else {group[0].load_id: store(source, query)}
+                )
+                pairs = [(part, found[part.load_id]) for part in group if part.load_id in found]
+                return {part: rows for part, rows in pairs if rows.row_count == part.extract.row_count}
+            return {}
+
+        queries = [self._query(group, wanted[group[0]]) for group in wave]
+        with ThreadPoolExecutor(len(wave)) as pool:
+            return {part: rows for found in pool.map(attempt, wave, queries) for part, rows in found.items()}
 
     def _store_one(self, part: Part) -> Stored:
         stored = store(part.source, self._query([part], part.conversions))
@@ -234,6 +258,11 @@ class Batch:
                 is_alike = not part.conversions and _layout(part.extract) == _layout(surveyed.extract)
                 if is_alike and not part.witness.evidence[position].is_sure:
                     part.witness.evidence[position] = replace(found, is_sure=False)
+
+
+def _side_by_side(source: Input) -> int:
+    """DuckDB gives a file of under some tens of megabytes one thread, so several are written at once."""
+    return min(_MOST_AT_ONCE, int(source.db.execute("select current_setting('threads')").fetchall()[0][0]))
 
 
 def _layout(extract: Extract) -> object:
