@@ -88,7 +88,7 @@ def source_shape(catalog: Catalog, config: Config, source: Source) -> Shape:
         list(dict.fromkeys(measures)),
         list(dict.fromkeys(categories)),
         described.links * uses_lookups,
-        price and Attribute("recurring_amount", price, "facts.recurring_amount"),
+        Attribute("recurring_amount", price, "facts.recurring_amount") if price else None,
     )
 
 

@@ -148,7 +148,9 @@ def _check_joins(config: Config) -> None:
                 f'{where}: there is no source "{join.source}". {closest(join.source, config.sources)}'
             )
         joined = config.sources[join.source]
-        hidden = [*config.personal_in(joined), *filter(None, [config.hides_ids and joined.customer])]
+        hidden = config.personal_in(joined) + (
+            [joined.customer] if config.hides_ids and joined.customer else []
+        )
         if match_key(join.header) in map(match_key, hidden):
             raise ProjectError(
                 f'{where}: "{join.header}" is personal, and a lookup publishes its keys. '

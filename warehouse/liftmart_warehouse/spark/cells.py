@@ -27,7 +27,7 @@ def spark_session(project: Project, source: Source) -> Iterator[Any]:
         builder = builder.remote(master)
     else:
         # Spark's own log would quote the rows that it fails on.
-        settings = {
+        settings: dict[str, Any] = {
             "spark.log.level": "OFF",
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
