@@ -149,3 +149,32 @@ def test_corrections_late_rows_and_a_later_day_reach_the_totals(tmp_path):
     second = "1,a,2024-02-06,16.00\n5,a,2024-04-02,32.00\n"
     build(write_project(tmp_path, config.format("2024-04-10"), {"orders_2.csv": header + second}))
     assert rows(tmp_path, query) == [(2, 18), (3, 12), (4, 32)]
+
+
+def test_money_is_the_main_amount_at_any_size(tmp_path):
+    columns = {
+        "shop": {"Discount Amount": [0.25, 0.5], "Total": [10, 20]},
+        "refunds": {"latitude": [51.5, 48.9], "refund_amount": [1, 2]},
+        "reviews": {"rating": [4.5, 3.5]},
+        "tokens": {"amount": [3 * 10**17, 10**17]},
+        "meters": {"amount": [9.99e99, 2.5]},
+        "loans": {"principal": [90_000_000, 90_000_000]},
+    }
+    config = "".join(
+        f'[sources.{name}]\nrole = "events"\npath = "{name}.csv"\ncustomer = "customer"\ntime = "day"\n'
+        for name in columns
+    )
+    config += 'derive = { amount = "principal::decimal(38, 30)" }'
+    files = {
+        f"{name}.csv": pd.DataFrame({"customer": "a", "day": ["2024-01-05", "2024-02-05"], **values})
+        for name, values in columns.items()
+    }
+    build(write_project(tmp_path, config, files), "marts.rfm_segments", "marts.cohorts")
+    assert rows(tmp_path, "select source, measure, mean_monetary from marts.rfm_segments") == [
+        ("loans", "amount", 180_000_000),
+        ("meters", "amount", 2.5),
+        ("refunds", "refund_amount", 3),
+        ("reviews", None, None),
+        ("shop", "total", 30),
+        ("tokens", "amount", 4 * 10**17),
+    ]

@@ -159,6 +159,29 @@ def test_less_than_a_month_gives_empty_bridges(tmp_path):
     assert rows(tmp_path, "select count(*) from marts.customer_360 where is_subscribed") == [(2,)]
 
 
+FAILED = "select check_name from meta.checks where not has_passed"
+
+
+def test_an_extract_of_current_subscribers_has_no_churn_rate(tmp_path):
+    contracts = [(f"c{n}", date(2022, 1, 1) + timedelta(5 * n), None, 10) for n in range(150)]
+    build(write_project(tmp_path, source("contracts"), {"contracts.csv": as_file(contracts)}), *MARTS)
+    assert rows(tmp_path, "select count(churn_rate), max(closing) from marts.subscriber_bridge") == [(0, 146)]
+    assert rows(tmp_path, "from marts.survival") == rows(tmp_path, "from marts.cohorts") == []
+    assert rows(tmp_path, FAILED) == [("leavers_are_in_the_extract",)]
+
+
+@pytest.mark.parametrize(("early_days", "failed"), [(0, []), (1, [("renewals_leave_no_gap",)])])
+def test_ends_that_are_last_days_of_service_get_a_warning(tmp_path, early_days, failed):
+    contracts = [
+        (customer, date(2024, month, 1), date(2024, month + 1, 1) - timedelta(early_days), 10)
+        for customer in "abc"
+        for month in range(1, 9)
+    ]
+    files = {"contracts.csv": as_file(contracts)}
+    build(write_project(tmp_path, source("contracts"), files), "marts.subscriber_movements")
+    assert [row for row in rows(tmp_path, FAILED) if row[0].startswith("renewals")] == failed
+
+
 FIRST, AS_OF = date(2023, 1, 1), date(2024, 7, 1)
 
 

@@ -103,3 +103,17 @@ def test_a_dated_attribute_counts_from_its_first_extract(tmp_path):
     curves = built(tmp_path, people, CONFIG + '    time = "taken"\n', crm)
     web = curves.query("attribute == 'channel' and segment == 'web'")
     assert_is_lifelines(web, first[first.channel == "web"], watched_from=pd.Timestamp("2023-01-01"))
+
+
+def test_the_customers_columns_may_share_our_names(tmp_path):
+    people = lives()
+    crm = people[["customer", "channel"]].assign(start_date="2001-01-01", entry_day=500)
+    curves = built(tmp_path, people, crm=crm)
+    assert_is_lifelines(curves.query("segment == 'web'"), people[people.channel == "web"])
+
+
+def test_a_plan_that_closed_before_ends_are_known_has_no_curve(tmp_path):
+    people = lives()
+    people.loc[people.start < "2022-01-01", "plan"] = "legacy"
+    curves = built(tmp_path, people[people.end >= "2024-01-01"])
+    assert set(curves.query("attribute == 'plan'").segment) == {"basic", "it's plus"}

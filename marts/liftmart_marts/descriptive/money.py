@@ -10,8 +10,15 @@ from liftmart_warehouse.errors import ProjectError
 from liftmart_warehouse.star.fields import field_for, staged_fields
 from liftmart_warehouse.star.links import Attribute, describe_facts
 
-_MONEY_NAME = re.compile(r"(^|_)(amount|revenue|sales|spend|spent|turnover|paid|billed|margin|profit)(_|$)")
+_MONEY_NAME = re.compile(
+    r"(^|_)(amount|revenue|sales|spend|spent|turnover|paid|billed|margin|profit)(_|$)"
+    r"|^((order|invoice|line|grand|net|gross)_)?total(_price|_value|_charges?)?$"
+)
+_ADJUSTMENT = re.compile(r"((total|amount|sales|order)_)?(discount|tax|vat|refund|shipping|freight|tip(_|$))")
+_NO_SUM = re.compile(r"(^|_)(rate|ratio|pct|percent|percentage|rating|score|lat|latitude|lon|lng|longitude)$")
 _PLACES_OF_A_FLOAT = 4
+_MOST_PLACES = 12
+"""A product of decimals can have 30, which would leave too few digits for its sum."""
 
 
 def money_values(config: Config, sources: Sequence[Source], catalog: Catalog) -> Mapping[str, object]:
@@ -21,7 +28,7 @@ def money_values(config: Config, sources: Sequence[Source], catalog: Catalog) ->
     """
     moneys = {source.name: source_money(catalog, config, source) for source in sources}
     places = max((_places(money.field.type) for money in moneys.values() if money), default=0)
-    return {"moneys": moneys, "money_type": f"decimal(38, {places})"}
+    return {"moneys": moneys, "money_type": f"decimal(38, {min(places, _MOST_PLACES)})"}
 
 
 def source_money(catalog: Catalog, config: Config, source: Source) -> Attribute | None:
@@ -34,11 +41,12 @@ def source_money(catalog: Catalog, config: Config, source: Source) -> Attribute 
         for attribute in describe_facts(catalog, config, source).attributes
         if attribute.field.answers_to(target.measure) and attribute.field.is_number
     ]
-    measures = source_shape(catalog, config, source).measures
+    measures = [m for m in source_shape(catalog, config, source).measures if not _NO_SUM.search(m.name)]
     derived = [measure for measure in measures if measure.field.header in source.derive]
     named = [measure for measure in [*derived, *measures] if _MONEY_NAME.search(measure.name)]
     decimal = [measure for measure in measures if measure.field.type.startswith("DECIMAL")]
-    return next(iter([*targeted, *named, *derived, *decimal]), None)
+    guessed = sorted([*named, *derived, *decimal], key=lambda measure: bool(_ADJUSTMENT.match(measure.name)))
+    return next(iter([*targeted, *guessed]), None)
 
 
 def _price(catalog: Catalog, config: Config, source: Source) -> Attribute:

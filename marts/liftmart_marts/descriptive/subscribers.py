@@ -13,9 +13,9 @@ def subscriber_tables(config: Config) -> Iterator[Table]:
     sources = config.with_role("subscriptions")
     shared = partial(sql_table, sources=sources, grace=_grace(config))
     values = partial(_prices, config)
-    yield shared("marts.subscriber_movements", "", values)
+    yield shared("marts.subscriber_movements", "", values, checks=[sql_check("renewals_leave_no_gap")])
     yield shared("marts.subscriber_spells")
-    yield shared("marts.subscriber_coverage")
+    yield shared("marts.subscriber_coverage", checks=[sql_check("leavers_are_in_the_extract")])
     name = "marts.subscriber_bridge"
     recount = sql_check("bridge_counts_running_customers", sources=sources)
     yield shared(name, checks=[*_bridge_checks(name, ["new", "reactivated"], ["churned"]), recount])

@@ -3,15 +3,16 @@
 (select min(as_of_date) from core.coverage where source in ({{ sources | map(attribute="name") | map("text") | join(", ") }}))
 {%- endmacro %}
 
-{# An amount as a decimal, so that its sums are exact in any order. #}
+{# An amount as a decimal, so that its sums are exact in any order. A float too large for one, such as 9.99e99, stands
+   for a blank, as infinity does. #}
 {% macro exact(money, money_type) -%}
 {% if not money %}null::{{ money_type }}
-{%- elif money.field.type in ("FLOAT", "DOUBLE") %}(case when isfinite({{ money.sql }}) then {{ money.sql }} end)::{{ money_type }}
+{%- elif money.field.type in ("FLOAT", "DOUBLE") %}(case when abs({{ money.sql }}) < 1e20 then {{ money.sql }} end)::{{ money_type }}
 {%- else %}{{ money.sql }}::{{ money_type }}{% endif %}
 {%- endmacro %}
 
 {% macro per_customer(amount, customers) -%}
-({{ amount }} / nullif({{ customers }}, 0))::decimal(18, 2)
+({{ amount }} / nullif({{ customers }}, 0))::decimal(38, 2)
 {%- endmacro %}
 
 {# The bridges' whole months, after one that holds everything earlier and so gives the first opening. #}

@@ -20,7 +20,7 @@ versions as (
     select customer.*
     from core.dim_customer as customer
     inner join lives using (customer_id)
-    where valid_to is null or valid_to > start_date
+    where valid_to is null or valid_to > lives.start_date
     qualify valid_from = min(valid_from) over (partition by customer_id)
 ),
 
@@ -45,7 +45,7 @@ labelled as (
         coalesce({{ split.sql }}::varchar, {{ UNKNOWN }}),
         {{ split.is_known_in_time }},
         {# Only those who lasted until an extract have a value, so they are at risk in its segment from then on. #}
-        {{ "greatest(entry_day, customer.valid_from - lives.start_date)" if split.is_dated else "entry_day" }},
+        {{ "greatest(lives.entry_day, customer.valid_from - lives.start_date)" if split.is_dated else "lives.entry_day" }},
         lives.exit_day,
         lives.has_churned
     from lives
@@ -96,6 +96,8 @@ grid as (
             unnest(range(max(day) // 30 + 1))::integer as tenure_months
         from days
         group by attribute, segment
+        -- A segment that nobody was watched in from their start would seem to lose no one until then.
+        having min(day) <= 31
     )
     where tenure_days <= last_day
 )
