@@ -12,6 +12,10 @@ from liftmart_warehouse.project import Project
 from liftmart_warehouse.templates import read_header
 
 
+class UserMart(SqlTable):
+    """It may have the name of a built-in mart that the project lacks the sources for."""
+
+
 def with_user_sql(project: Project, tables: list[Table]) -> list[Table]:
     """The built-in tables and then the user's, with the user's checks attached."""
     files = list(_files(project))
@@ -52,7 +56,7 @@ def _mart(name: str, query: UserQuery) -> Table:
         raise ProjectError(
             f"{query.file} makes {name} and also reads it, which is a cycle. Rename the file, or read another table."
         )
-    table = SqlTable(
+    table = UserMart(
         name=name,
         description=header.description or f"The rows of {query.file}.",
         reads=query.reads,

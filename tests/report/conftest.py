@@ -55,6 +55,7 @@ def oddities(tmp_path_factory):
         for name in outcomes
     }
     targets["left"] |= {"description": HOSTILE[0], "models": ["logistic", "liftgp"], "validation": "holdout"}
+    targets["coin"] |= {"base_rate": 0.1}
     targets["few"] |= {"validation": "leave_one_out"}
     config = {
         "title": HOSTILE[0],

@@ -152,3 +152,26 @@ def test_thumbnails_suit_the_target(oddities):
     assert titles("left", True) == ["ROC curve", "Outcome by decile"]
     assert titles("net", False) == ["Outcome by decile"]
     assert titles("few", True) == []
+
+
+def test_a_users_mart_is_not_taken_for_ours(tmp_path):
+    query = "select plan, count(*) as size from marts.customer_360 group by plan"
+    marts = {f"sql/marts/{name}.sql": query for name in ("regions", "cohorts", "survival", "drivers")}
+    build(write_project(tmp_path, PEOPLE, {"people.csv": people(30), **marts}))
+    assert sections_of(tmp_path) == ["explorer", "data"]
+
+
+def test_the_explorer_does_not_list_a_few_customers_with_many_rows(tmp_path):
+    orders = '[sources.orders]\nrole = "events"\npath = "orders.csv"\ncustomer = "id"\ntime = "day"'
+    files = {
+        "people.csv": people(30).assign(account=[f"ACC-{number}" for number in range(30)]),
+        "orders.csv": pd.DataFrame({"id": np.arange(300) % 30, "day": pd.date_range("2024", periods=300)}),
+    }
+    build(write_project(tmp_path, PEOPLE + orders, files))
+    assert '"members":["basic","plus"]' in source_of(tmp_path)
+    assert "ACC-" not in source_of(tmp_path)
+
+
+def test_drivers_say_when_they_lack_a_targets_weights(oddities):
+    parts = text_of(source_of(oddities)).split("Drivers of ")
+    assert [part.split()[0] for part in parts if "without the weights" in part] == ["coin"]

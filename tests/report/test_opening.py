@@ -6,8 +6,10 @@ import shutil
 import duckdb
 import pytest
 
+from liftmart_marts.report.depth import Depths
+from liftmart_marts.report.opening import _how_deep
 from liftmart_marts.report.project_report import project_report
-from liftmart_marts.report.quality import judge
+from liftmart_marts.report.quality import Quality, judge
 from liftmart_marts.report.reader import Reader
 from liftmart_warehouse.project import Project
 from tests.projects import frame, rows
@@ -114,3 +116,9 @@ def test_better_takes_both_the_top_and_the_whole(lift_low, auc_low, grade):
     champion = {"target": "t", "model": "m", "mean_actual": 0.1, "auc_low": auc_low}
     champion |= {"top_decile_lift": 2, "top_decile_lift_low": lift_low, "top_decile_lift_high": 3}
     assert judge(Reader(None, []), champion, "churners", "here").grade == grade
+
+
+def test_a_steep_list_is_not_said_to_hold_only_half():
+    depths = Depths(1000, [0, *(80 + depth / 5 for depth in range(1, 101))], [])
+    advice = _how_deep(depths, Quality("better", "", ""), "total amount")
+    assert advice.startswith("The top 1% (10 customers) holds 80% of the total amount.")

@@ -20,6 +20,8 @@ PERIOD_LABELS: dict[Grain, str] = {
 """The SQL for the member that holds a day."""
 MOMENT = "facts._moment"
 """In a subscriptions cube, whether a row is a subscription that `started`, `ended` or was `running`."""
+CUSTOMER_ALIASES = frozenset(("customer", "past_version"))
+"""The joins to a fact's customer, as they are now and as they were."""
 
 
 @dataclass(frozen=True, kw_only=True)

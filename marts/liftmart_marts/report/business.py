@@ -33,23 +33,27 @@ class Business:
     regions: list[Row]
     drivers: dict[str, dict[str, list[Row]]]
     """By target and feature."""
+    weighted: list[str]
+    """Those of their targets whose other figures have weights, which drivers lack."""
 
 
 def read_business(reader: Reader, targets: list[str]) -> Business | None:
     subscribers, revenue = (_bridge_rows(reader, name) for name in ("subscriber", "revenue"))
-    watched = [json.loads(card["settings"])["source"] for card in reader.rows("evaluation.models")]
-    watched = [source for source in watched if source]
+    settings = {card["target"]: json.loads(card["settings"]) for card in reader.rows("evaluation.models")}
+    watched = [stated["source"] for stated in settings.values() if stated["source"]]
+    weighted = [target for target, stated in settings.items() if stated["weight"] or stated["base_rate"]]
     bins = reader.query("drivers", "marts.drivers", "meta.features", most=_MOST_DRIVERS)
     drivers = grouped((row | {"bin": _bin_label(row)} for row in bins), "target")
     shown = [target for target in targets or list(drivers)[:1] if target in drivers]
     business = Business(
         tiles=list(_tiles(subscribers, revenue)),
-        bridges=list(_bridges(subscribers, revenue)),
+        bridges=list(_bridges(_with_leavers(subscribers), _with_leavers(revenue))),
         cohorts=_cohorts(reader.query("cohorts", "marts.cohorts", watched=watched)),
         survival=list(_survival(reader)),
         rfm=_rfm(reader, watched),
         regions=reader.query("regions", "marts.regions", most=_MOST_AREAS),
         drivers={target: grouped(drivers[target], "feature") for target in shown},
+        weighted=[target for target in shown if target in weighted],
     )
     return business if any(vars(business).values()) else None
 
@@ -61,8 +65,12 @@ def _bin_label(row: Row) -> str:
 
 
 def _bridge_rows(reader: Reader, name: str) -> list[Row]:
-    rows = sorted(reader.rows(f"marts.{name}_bridge", is_survivors_only=False), key=lambda row: row["month"])
+    rows = sorted(reader.rows(f"marts.{name}_bridge"), key=lambda row: row["month"])
     return rows[-_MOST_MONTHS:] if any(row["closing"] for row in rows) else []
+
+
+def _with_leavers(bridge: list[Row]) -> list[Row]:
+    return [row for row in bridge if not row["is_survivors_only"]]
 
 
 def _tiles(subscribers: list[Row], revenue: list[Row]) -> Iterator[tuple[str, str, str]]:

@@ -13,7 +13,7 @@ from typing import Any
 import duckdb
 
 from liftmart_marts.cubes.answers import read_definition
-from liftmart_marts.cubes.definition import Definition, Level, Measure
+from liftmart_marts.cubes.definition import CUSTOMER_ALIASES, Definition, Level, Measure
 from liftmart_marts.cubes.question import Question
 from liftmart_marts.cubes.statement import Statement, as_sql, rolled_bit
 from liftmart_marts.report.figures import shortened, words
@@ -32,7 +32,7 @@ _MOST_FACTS = 1_000_000
 _ROWS_A_SUBSCRIPTION = 8
 """A subscription is a fact again at the end of every period in which it runs."""
 _FEWEST_ROWS_A_MEMBER = 3
-"""A level with nearly as many members as rows names people, not groups."""
+"""A level with nearly as many members as rows, or as customers, names people, not groups."""
 
 Dimension = list[Level]
 """Levels from the coarsest down."""
@@ -57,13 +57,14 @@ class _Lattice(Question):
 def read_explorer(reader: Reader, config: Config) -> dict[str, Any] | None:
     if not reader.has("meta.cubes"):
         return None
-    cube, row_count = _main_cube(reader, config)
+    sizes = {row["table_name"]: row["row_count"] for row in reader.rows("meta.tables")}
+    cube, row_count = _main_cube(reader, config, sizes)
     section = config.cubes.get(cube.name)
     telling = [row["feature"] for row in reader.query("telling", "marts.drivers")]
     source = section.source or cube.name if section else cube.name
     money = [row["measure"] for row in reader.rows("marts.rfm_segments", source=source)]
     try:
-        dimensions = _dimensions(reader.db, cube, row_count, telling)
+        dimensions = _dimensions(reader.db, cube, row_count, sizes["marts.customer_360"], telling)
         measures = _measures(cube, [*(section.measures if section else ()), *money])
         return _aggregates(reader.db, cube, dimensions, measures) if dimensions else None
     except (duckdb.DataError, duckdb.InvalidInputException):
@@ -73,9 +74,8 @@ def read_explorer(reader: Reader, config: Config) -> dict[str, Any] | None:
         return {"name": cube.name, "has_failed": True}
 
 
-def _main_cube(reader: Reader, config: Config) -> tuple[Definition, int]:
+def _main_cube(reader: Reader, config: Config, sizes: dict[str, int]) -> tuple[Definition, int]:
     """The first that is configured, or else that of the first dated target, or else of the first dated source."""
-    sizes = {row["table_name"]: row["row_count"] for row in reader.rows("meta.tables")}
     sources = {source.name: source for source in config.facts}
     starts = {section.name: section.source or section.name for section in config.cubes.values()}
     automatic = [target.source for target in config.dated_targets] if config.targets else list(sources)
@@ -89,7 +89,9 @@ def _main_cube(reader: Reader, config: Config) -> tuple[Definition, int]:
     return read_definition(reader.db, reader.rows("meta.cubes")[0]["cube"]), sizes["marts.customer_360"]
 
 
-def _dimensions(db: Database, cube: Definition, row_count: int, telling: list[str]) -> list[Dimension]:
+def _dimensions(
+    db: Database, cube: Definition, row_count: int, customer_count: int, telling: list[str]
+) -> list[Dimension]:
     """As many as fit, each as deep as fits."""
     chosen: list[Dimension] = []
     sizes: list[int] = []
@@ -102,8 +104,9 @@ def _dimensions(db: Database, cube: Definition, row_count: int, telling: list[st
         for level in candidate:
             if level in chain(*chosen) or (len(levels) + 2) * groupings > _MOST_GROUPINGS:
                 break
+            described = customer_count if CUSTOMER_ALIASES.intersection(level.joins) else row_count
             most = (
-                2 * _MOST_MEMBERS if level.grain else min(_MOST_MEMBERS, row_count // _FEWEST_ROWS_A_MEMBER)
+                2 * _MOST_MEMBERS if level.grain else min(_MOST_MEMBERS, described // _FEWEST_ROWS_A_MEMBER)
             )
             count = _member_count(db, cube, level, most)
             if not (1 if level.grain else 2) <= count <= most or prod(sizes) * (size + count) > _MOST_CELLS:

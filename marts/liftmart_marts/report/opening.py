@@ -25,6 +25,10 @@ _PLAIN_WARNINGS = {
     "features_have_not_drifted": "Some of the facts that the model leans on have shifted since it was tested. "
     "See Drift.",
     "lift_has_not_decayed": "A past list did clearly worse than its test promised. See Past lists.",
+    "leavers_are_in_the_extract": "No subscription has ever ended, so the data seems to hold only current "
+    "subscribers. Churn, cohorts and survival cannot be told from it.",
+    "renewals_leave_no_gap": "The subscriptions' end dates seem to be last days of service, and not first days "
+    "without it. Until a day is added to them, subscribers and revenue at a month's end are too low.",
 }
 
 
@@ -143,7 +147,7 @@ def _how_deep(depths: Depths, quality: Quality, cases: str) -> str:
     depth = next(d for d in range(101) if caught[d] >= (caught[-1] / 2 if is_gain else max(caught)))
     top = f"The top {depth}% ({counted(depths.reached(depth), 'customer')})"
     if is_gain:
-        found = f"{top} holds half of the {cases}."
+        found = f"{top} holds {percent(depths.capture(depth), 0)} of the {cases}."
     else:
         found = (
             f"{top} brings most: {whole(caught[depth])}." if depth else "No depth brings more than it loses."
@@ -158,7 +162,7 @@ def _assumptions(reader: Reader, target: str) -> str:
     }
     wording: dict[str, Callable[[float], str]] = {
         "value": lambda value: f"a success worth {number(value)}",
-        "save_rate": lambda rate: f"a success rate of {percent(rate, 0)}",
+        "save_rate": lambda rate: f"a success rate of {100 * rate:g}%",
         "contact_cost": lambda cost: f"a contact costing {number(cost)}",
         "offer_cost": lambda cost: f"an offer costing {number(cost)}",
     }

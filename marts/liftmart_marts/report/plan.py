@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from liftmart_marts.user_sql import UserMart
 from liftmart_warehouse.building import Build, Table
 from liftmart_warehouse.config import Config
 
@@ -29,7 +30,8 @@ class Report(Table):
 
         layout = build.project.layout
         draft = layout.scratch / layout.report.name
-        draft.write_text(project_report(build.db, build.project), encoding="utf-8")
+        user_marts = [table.name for table in build.plan if isinstance(table, UserMart)]
+        draft.write_text(project_report(build.db, build.project, user_marts), encoding="utf-8")
         # Only once the warehouse is out, so that a failed run leaves the last report with the last warehouse.
         build.after_publishing.append(partial(_publish, draft, layout.report))
 

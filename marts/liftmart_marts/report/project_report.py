@@ -1,5 +1,6 @@
 """A project's whole report, from its published tables."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from liftmart_marts.report.business import read_business
@@ -19,8 +20,8 @@ _MOST_TARGETS = 8
 _MOST_PICTURES = 60
 
 
-def project_report(db: Database, project: Project) -> str:
-    reader = Reader.of_warehouse(db)
+def project_report(db: Database, project: Project, user_marts: Collection[str] = ()) -> str:
+    reader = Reader.of_warehouse(db, user_marts)
     [warehouse] = reader.rows("meta.warehouse")
     champions = reader.rows("evaluation.summary", is_champion=True)
     answers = [read_answer(reader, champion) for champion in champions]

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from typing import Any
 
@@ -19,9 +19,10 @@ class Reader:
         self._whole: dict[str, list[Row]] = {}
 
     @classmethod
-    def of_warehouse(cls, db: Database) -> "Reader":
+    def of_warehouse(cls, db: Database, user_marts: Collection[str]) -> "Reader":
+        """A user's own marts.regions, say, has other columns than ours."""
         published = db.execute("select table_name from meta.tables where is_published").fetchall()
-        return cls(db, [name for (name,) in published])
+        return cls(db, [name for (name,) in published if name not in user_marts])
 
     def has(self, *tables: str) -> bool:
         return self._tables.issuperset(tables)
