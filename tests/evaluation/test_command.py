@@ -116,3 +116,10 @@ def test_proc_example_through_the_command(run):
     )
     delong = json.loads(run(*arguments, rows=rows, actual="outcome").stdout)[0]
     assert (delong["statistic"], delong["p_value"]) == pytest.approx((2.208984, 0.027176), abs=1e-6)
+
+
+def test_columns_that_are_not_used_can_hold_anything(run):
+    lines = [f"01/02/2026,{'1x2' if n == 7 else n},{n % 2},{n / 300}" for n in range(300)]
+    rows = "\n".join(["Joined,Age,Left,b", *lines])
+    result = run("--score", "b", "--format", "json", rows=rows)
+    assert (result.stderr, json.loads(result.stdout)["summary"][0]["row_count"]) == ("", 300)

@@ -106,3 +106,7 @@ def test_corrected_t_test():
     test = ev.corrected_t_test([0, 0.01, 0.02, 0.03, 0.04], 1 / 4)
     error = (0.00025 * 0.45) ** 0.5
     assert (test.statistic, test.high) == pytest.approx((0.02 / error, 0.02 + 2.7764 * error), abs=1e-5)
+
+
+def test_nothing_or_one_price_is_an_amount():
+    assert ev.decile_table([49.5, 49.5, 0, 49.5], [4, 3, 2, 1], groups=2)["profit"].tolist() == [99, 49.5]

@@ -147,7 +147,8 @@ def read_outcome(
 ) -> tuple[Floats, bool]:
     """The outcome as 1 and 0 or as amounts, and whether it is the former.
 
-    Unless `is_binary` or `positive` says otherwise, numbers with more than two values are amounts.
+    Unless `is_binary` or `positive` says otherwise, numbers with more than two values are amounts, and so are
+    0 and one price.
     """
     actual = _read_actual(column, positive, is_binary, name)
     return actual.astype(np.float64, copy=False), actual.dtype == np.bool_
@@ -161,7 +162,9 @@ def _read_actual(column: pd.Series, positive: object, is_binary: bool | None, na
         is_one: Bools = numbers == 1
         if np.count_nonzero(is_one) + np.count_nonzero(numbers == 0) == len(numbers):
             return is_one
-        if is_binary is None and ((numbers > numbers.min()) & (numbers < numbers.max())).any():
+        low, high = numbers.min(), numbers.max()
+        # Nothing or one price is an amount too. 0 and 2 are likelier to be codes.
+        if is_binary is None and (((numbers > low) & (numbers < high)).any() or (low == 0 and high > 2)):
             return read_numbers(column, name)
     codes, values = pd.factorize(column, use_na_sentinel=False)
     labels = np.array([normalise_label(value) for value in values])

@@ -98,7 +98,8 @@ def command(
 
     if amount and positive is not None:
         raise click.UsageError("An amount has no positive class. Give --amount or --positive, not both.")
-    frame = read_frame(file, ReadOptions(customer=customer, **reading))
+    used = tuple(filter(None, (actual, *scores, customer, weight, champion)))
+    frame = read_frame(file, ReadOptions(only=used, customer=customer, **reading))
 
     def header(typed: str) -> str:
         return find_header(frame.columns, typed, str(file))

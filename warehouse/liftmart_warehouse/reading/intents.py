@@ -55,8 +55,12 @@ def intents_for(headers: tuple[str, ...], options: ReadOptions) -> list[Intent]:
     ids, times = among(options.ids) | customer, among([*options.times, *formats])
     keys, numbers, required = among(options.keys), among(options.numbers), among(options.required)
     personal = {header_keys((header,))[0] for header in options.personal}
+    used = among(options.only)
     intents = []
     for index, header in enumerate(headers):
+        if used and index not in used:
+            intents.append(Intent(family="text"))
+            continue
         name, stated = snake_case(header), type_at.get(index)
         family = _FAMILIES.get(stated or "", stated)
         if index in times:

@@ -20,6 +20,8 @@ class ReadOptions:
     timezone: str = "UTC"
     max_rejected_share: float = 0.01
 
+    only: tuple[str, ...] = ()
+    """If given, no other column is typed, so none can stop the reading or reject a row."""
     ids: tuple[str, ...] = ()
     """Always text, so that `17850`, `17850.0` and ` 17850` are one id."""
     customer: str | None = None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from liftmart_warehouse.database import Database, in_memory
 from liftmart_warehouse.names import free_name, identifier
 from liftmart_warehouse.reading.batch import Batch, check_headers
-from liftmart_warehouse.reading.columns import Column, find_column
+from liftmart_warehouse.reading.columns import Column, find_column, find_header
 from liftmart_warehouse.reading.extract import Input, Reject
 from liftmart_warehouse.reading.formats import open_file
 from liftmart_warehouse.reading.options import ReadOptions
@@ -56,11 +56,15 @@ def read_frame(path: Path | str, options: ReadOptions = _DEFAULTS) -> "pd.DataFr
         in_memory(options.timezone, temp_directory=Path(scratch, "spill")) as db,
     ):
         reading, query = _read(Input(db, str(path), options, Path(scratch)), Path(path))
-        frame = db.execute(query).df().set_index("_line").rename_axis("line")
-    headers: dict[str, None] = {}
-    for column in reading.columns:
-        headers[free_name(column.header or column.name, headers)] = None
-    frame.columns = list(headers)
+        names: dict[str, str] = {}
+        for column in reading.columns:
+            names[free_name(column.header or column.name, names)] = column.name
+        kept = list(dict.fromkeys(find_header(names, typed, str(path)) for typed in options.only) or names)
+        wanted = "".join(f"{identifier(names[header])}, " for header in kept)
+        frame = (
+            db.execute(f"select {wanted} _line from ({query})").df().set_index("_line").rename_axis("line")
+        )
+    frame.columns = kept
     frame.attrs["notes"] = reading.notes
     return frame
 
