@@ -222,7 +222,10 @@ def add_trees(
     starts: np.ndarray,
     depths: np.ndarray,
 ) -> None:
-    """Add every tree's leaf to each row. A block of rows descends together, so their loads overlap."""
+    """Add every tree's leaf to each row or, if `out` has columns, each step to the column that it asked about.
+
+    A block of rows descends together, so their loads overlap. The tests of `ndim` are settled when compiling.
+    """
     at = np.zeros(BLOCK_ROWS, np.uint32)
     for first in range(0, len(bins), BLOCK_ROWS):
         block, totals = bins[first : first + BLOCK_ROWS], out[first : first + BLOCK_ROWS]
@@ -230,31 +233,11 @@ def add_trees(
             own_nodes, own_values = nodes[starts[tree] :], values[starts[tree] :]
             for _ in range(depths[tree]):
                 for row in range(len(block)):
-                    at[row] = _next_node(own_nodes, at[row], block, row)
-            for row in range(len(block)):
-                totals[row] += own_values[at[row]]
-                at[row] = 0
-
-
-@njit(cache=True, nogil=True)
-def add_path_steps(
-    out: np.ndarray,
-    bins: np.ndarray,
-    nodes: np.ndarray,
-    values: np.ndarray,
-    starts: np.ndarray,
-    depths: np.ndarray,
-) -> None:
-    """Credit each step of each row's paths to the column that was asked about."""
-    at = np.zeros(BLOCK_ROWS, np.uint32)
-    for first in range(0, len(bins), BLOCK_ROWS):
-        block, parts = bins[first : first + BLOCK_ROWS], out[first : first + BLOCK_ROWS]
-        for tree in range(len(starts)):
-            own_nodes, own_values = nodes[starts[tree] :], values[starts[tree] :]
-            for row in range(len(block)):
-                at[row] = 0
-            for _ in range(depths[tree]):
-                for row in range(len(block)):
                     node = at[row]
                     at[row] = _next_node(own_nodes, node, block, row)
-                    parts[row, own_nodes[node, COLUMN]] += own_values[at[row]] - own_values[node]
+                    if out.ndim == 2:
+                        totals[row, own_nodes[node, COLUMN]] += own_values[at[row]] - own_values[node]
+            for row in range(len(block)):
+                if out.ndim == 1:
+                    totals[row] += own_values[at[row]]
+                at[row] = 0

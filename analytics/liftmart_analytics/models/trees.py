@@ -48,7 +48,7 @@ class Trees:
     def parts(self, bins: np.ndarray) -> np.ndarray:
         """How far each column moves each row from the trees' roots."""
         out = np.zeros(bins.shape, np.float32)
-        tree_kernels.add_path_steps(out, bins, self.nodes, self.values, self.starts, self.depths)
+        self.add_to(out, bins)
         return out
 
 
