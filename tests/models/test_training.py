@@ -169,3 +169,14 @@ def test_any_scikit_learn_estimator_can_be_named(path):
 def test_a_wrong_model_name_is_explained(name, message):
     with pytest.raises(InputError, match=message):
         train(churn(100), models=[name])
+
+
+def test_no_fold_chooses_the_model_that_it_judges():
+    features = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=["a", "b", "c"])
+    data, models = training_set(features, draw(np.full(200, 0.4))), ["logistic", "naive_bayes", "tree"]
+    result = train(data, models=models, validation=Validation(folds=4))
+    assert result.champion_name == "selected"
+    assert result.champion.name in models
+    for _, rows in scores_of(result, "selected").groupby("fold"):
+        alone = train(replace(data, is_test=np.isin(data.customer_id, rows.customer_id)), models=models)
+        assert rows.score.tolist() == pytest.approx(scores_of(alone, alone.champion_name).score.tolist())

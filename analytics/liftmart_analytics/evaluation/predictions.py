@@ -49,8 +49,9 @@ def evaluate(
     """Judge each model on its pooled predictions, scheme by scheme, and test it against the champion.
 
     `predictions` has `model`, `actual` and `score`, and optionally `scheme` ("holdout" if absent), `fold`,
-    `repeat`, `customer_id`, `cutoff_date` and `weight`. Within a scheme all models have the same rows,
-    matched by those keys and then by position. Intervals and tests count each `customer_id` once.
+    `repeat`, `customer_id`, `group_id`, `cutoff_date` and `weight`. Within a scheme all models have the same
+    rows, matched by those keys and then by position. Intervals and tests count each group, or else each
+    customer, once.
     The scheme "leave_one_out" gets error rates only. `champion` defaults to the first model.
     `threshold`, `depth`, `costs` and `base_rate` are those of `confusion_matrix`; the summary and McNemar's
     test use the first row of a model's confusion table.
@@ -96,7 +97,7 @@ def _model_tables(
     sample = scheme.sample
     summary: dict[str, float | str] = {
         "row_count": len(sample),
-        "customer_count": sample.customer_count,
+        "customer_count": scheme.customer_count,
         "mean_actual": ranking.total_gain / ranking.total,
         "mean_score": sample.mean(ranking.score),
         **losses(ranking),

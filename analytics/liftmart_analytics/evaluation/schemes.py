@@ -10,7 +10,7 @@ from liftmart_analytics.errors import InputError
 from liftmart_analytics.evaluation.ranking import Ranking
 from liftmart_analytics.evaluation.sample import Ints, Sample, read_numbers, read_outcome, read_sample
 
-_ROW_KEYS = ("customer_id", "cutoff_date", "repeat", "fold")
+_ROW_KEYS = ("customer_id", "cutoff_date", "repeat", "fold", "group_id")
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class Scheme:
 
     name: str
     sample: Sample
+    """Its customers are the groups, where the rows have them."""
+    customer_count: int
     rankings: dict[str, Ranking]
     fold: Ints | None
     """One code for each fold of each repeat."""
@@ -46,7 +48,7 @@ def _as_numbers(predictions: pd.DataFrame, is_binary: bool) -> pd.DataFrame:
     """The columns that say anything, with codes for keys, since codes sort and compare much faster."""
     given = [name for name in (*_ROW_KEYS, "scheme", "weight") if name in predictions]
     given = [name for name in given if predictions[name].notna().any()]
-    for name in ("model", "scheme", "customer_id"):
+    for name in ("model", "scheme", "customer_id", "group_id"):
         if name in ("model", *given) and predictions[name].isna().any():
             raise InputError(f"{name} is missing in some rows of predictions. Fill or remove those rows.")
     columns = {
@@ -81,12 +83,14 @@ def _line_up(name: str, held_out: pd.DataFrame, is_binary: bool, base_rate: floa
         {f"score of {model}": part["score"].to_numpy() for model, part in models.items()},
         is_binary=is_binary,
         weight=rows.get("weight"),
-        customer=rows.get("customer_id"),
+        customer=rows.get("group_id", rows.get("customer_id")),
         base_rate=base_rate,
     )
     rankings = {model: Ranking(sample, score) for model, score in zip(models, scores, strict=True)}
-    fold, test_to_train = _folds(rows[rows["weight"] > 0] if "weight" in rows else rows)
-    return Scheme(name, sample, rankings, fold, None if name == "backtest" else test_to_train)
+    counted = rows[rows["weight"] > 0] if "weight" in rows else rows
+    customer_count = counted["customer_id"].nunique() if "customer_id" in rows else len(counted)
+    fold, test_to_train = _folds(counted)
+    return Scheme(name, sample, customer_count, rankings, fold, None if name == "backtest" else test_to_train)
 
 
 def _folds(rows: pd.DataFrame) -> tuple[Ints | None, float | None]:

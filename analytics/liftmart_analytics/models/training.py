@@ -1,5 +1,6 @@
 """Judge the line-up on held-out rows, and fit the champion on all of them."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -26,6 +27,8 @@ from liftmart_analytics.validation import (
 )
 
 SELECTION_FOLDS = 3
+SELECTED = "selected"
+"""The champion where folds choose different models: each fold is scored by its own choice."""
 
 
 @dataclass(frozen=True)
@@ -64,10 +67,11 @@ def train(
     # One constant for every fold: each fold's own mean would rank the pooled rows by their fold.
     baseline = float(np.average(data.label[first], weights=data.row_weight[first]))
 
-    def work(split: Split | None) -> Any:
-        if split is None:
-            return _fit_final(data, units, recipe, champion)
-        judged = _judge(data, units, recipe, split, champion, baseline)
+    def work(place: int | None) -> Any:
+        if place is None:
+            return _fit_final(data, units, recipe, Counter(choices).most_common(1)[0][0])
+        split = splits[place]
+        judged = _judge(data, units, recipe, split, choices[place], baseline)
         progress(
             f"Judged {scheme} fold {split.fold}" + f" of repeat {split.repeat}" * (splits[-1].repeat > 1)
         )
@@ -79,10 +83,13 @@ def train(
             f"{shared:,} rows share a customer, a group or every value with a test row, and do not train"
         )
     with threadpool_limits(1, user_api="blas"):
-        champion = _choose_champion(data.take(first), units[first], recipe)
-        (model, final), *judged = map_in_threads(work, [None, *splits])
-    predictions = _by_model([fold.predictions for fold in judged], recipe.models, scheme)
-    folds = _by_model([fold.figures for fold in judged], recipe.models, scheme)
+        choices = _choose_models(data, units, recipe, splits)
+        (model, final), *judged = map_in_threads(work, [None, *range(len(splits))])
+    champion = model.name if len(set(choices)) == 1 else SELECTED
+    if champion == SELECTED:
+        progress(f'Folds chose different models. "{SELECTED}" judges that choice, and {model.name} scores')
+    predictions = _by_model([fold.predictions for fold in judged], recipe.models, scheme, choices)
+    folds = _by_model([fold.figures for fold in judged], recipe.models, scheme, choices)
     importance = _importance(data, splits, [fold.loss_rises for fold in judged], baseline)
     return Trained(predictions, folds, champion, model, importance, final.liftgp, final.tree_rules)
 
@@ -95,11 +102,21 @@ def fit(data: TrainingSet, model: str = "blend", *, synthetic: bool = False, see
         return _fit_final(data, inseparable_units(data), Recipe(names, synthetic, seed), names[0])[0]
 
 
-def _choose_champion(data: TrainingSet, units: np.ndarray, recipe: Recipe) -> str:
-    """The blend, which chooses among its members inside each fold; or the least loss on folds of `data`."""
+def _choose_models(data: TrainingSet, units: np.ndarray, recipe: Recipe, splits: list[Split]) -> list[str]:
+    """Each split's champion, chosen without its test rows. The blend chooses among its members by itself."""
     candidates = [name for name in recipe.models if name != "baseline"] or ["baseline"]
     if "blend" in candidates or len(candidates) == 1:
-        return "blend" if "blend" in candidates else candidates[0]
+        return ["blend" if "blend" in candidates else candidates[0]] * len(splits)
+
+    def choose(split: Split) -> str:
+        return _least_loss(data.take(split.train), units[split.train], recipe, candidates)
+
+    if any(np.isin(split.test, splits[0].train).any() for split in splits):
+        return map_in_threads(choose, splits)
+    return [choose(splits[0])] * len(splits)
+
+
+def _least_loss(data: TrainingSet, units: np.ndarray, recipe: Recipe, candidates: list[str]) -> str:
     fold, label = deal_folds(data.label, units, SELECTION_FOLDS, recipe.seed), _judging_label(data)
 
     def losses(number: int) -> pd.Series:
@@ -144,6 +161,8 @@ def _judge(
         "cutoff_date": cutoff,
         "actual": test.label.astype(float),
     }
+    if data.group is not None:
+        rows["group_id"] = units[split.test]
     predictions = [
         pd.DataFrame({"model": name} | rows | {"score": scores[name], "weight": test.row_weight})
         for name in recipe.models
@@ -178,7 +197,12 @@ def _importance(
     )
 
 
-def _by_model(frames: list[pd.DataFrame], models: Sequence[str], scheme: str) -> pd.DataFrame:
+def _by_model(
+    frames: list[pd.DataFrame], models: Sequence[str], scheme: str, choices: list[str]
+) -> pd.DataFrame:
+    if len(set(choices)) > 1:
+        own = [frame[frame["model"] == choice] for frame, choice in zip(frames, choices, strict=True)]
+        frames, models = [*frames, pd.concat(own).assign(model=SELECTED)], [*models, SELECTED]
     table = pd.concat(frames)
     table.insert(1, "scheme", scheme)
     return table.sort_values("model", key=pd.Index(models).get_indexer, kind="stable", ignore_index=True)

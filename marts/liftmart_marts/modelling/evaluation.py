@@ -38,7 +38,7 @@ def evaluation_tables(config: Config) -> Iterator[Table]:
         "One row per model and held-out prediction. No model saw the rows that it is judged on here.",
         targets,
         lambda build, target: stored_model(build, target).trained.predictions,
-        types={"cutoff_date": "date"},
+        types={"cutoff_date": "date", "group_id": "bigint"},
     )
     yield stacked_table(
         "evaluation.folds",
@@ -64,7 +64,7 @@ def evaluation_tables(config: Config) -> Iterator[Table]:
     for name, description in _FIGURES.items():
         table = stacked_table(f"evaluation.{name}", description, targets, partial(_figures, name))
         table.reads = frozenset(["evaluation.predictions", "evaluation.models"])
-        table.settings = [(target.threshold, target.depth) for target in targets]
+        table.settings = [(target.threshold, target.depth, target.costs) for target in targets]
         if name == "deciles":
             table.checks = (sql_check("deciles_hold_every_prediction"),)
         yield table
@@ -144,6 +144,7 @@ def _evaluate(build: Build, target: Target) -> "Evaluation | None":
             champion=champion,
             threshold=target.threshold,
             depth=target.depth,
+            costs={str(cell): price for cell, price in (target.costs or {}).items()} or None,
             seed=target.seed,
         )
     except InputError as error:

@@ -77,6 +77,8 @@ class Target(Section):
     seed: int = Field(default=0, ge=0, lt=2**31)
     threshold: float | None = None
     depth: float | None = Field(default=None, gt=0, le=1)
+    # Left out of a model's stored settings, so that new prices do not train it again.
+    costs: dict[Literal["tp", "fp", "tn", "fn"], float] | None = Field(default=None, exclude=True)
     economics: Economics | None = None
 
     @property
