@@ -38,3 +38,12 @@ def test_only_real_shifts_are_named():
     assert list(verdicts[verdicts != "stable"].index) == ["plan", "moved"]
     few = drift_table(reference[["steady"]], current[:25]).iloc[0]
     assert (few["psi"] > 0.1, few["verdict"]) == (True, "stable")
+
+
+def test_a_column_that_has_always_moved_is_no_alarm():
+    noise = np.random.default_rng(0).normal(size=2000)
+    earlier, reference, current = (
+        pd.DataFrame({"tenure": noise + month, "fee": noise + 2 * (month > 0)}) for month in (-1, 0, 1)
+    )
+    verdicts = drift_table(reference, current, earlier=earlier).set_index("column_name")["verdict"]
+    assert verdicts.to_dict() == {"fee": "major shift", "tenure": "usual shift"}

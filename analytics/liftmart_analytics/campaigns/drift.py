@@ -19,11 +19,16 @@ def population_stability(reference: ArrayLike, current: ArrayLike, *, bins: int 
     return _index(_bin_counts(before["reference"], after["current"], bins))
 
 
-def drift_table(reference: pd.DataFrame, current: pd.DataFrame, *, bins: int = 10) -> pd.DataFrame:
-    """One row for each column of both frames, largest shift first: `column_name`, `psi` and `verdict`.
+def drift_table(
+    reference: pd.DataFrame, current: pd.DataFrame, *, earlier: pd.DataFrame | None = None, bins: int = 10
+) -> pd.DataFrame:
+    """One row for each column of both frames, largest shift first: `column_name`, `psi`, `usual_psi`, `verdict`.
 
     The verdict is "stable" below 0.1, "moderate shift" below 0.25 and "major shift" from there. An index
     that samples this small would reach by chance once in a thousand times is "stable" too.
+
+    `earlier` is from as long before the reference as `current` is after it, and `usual_psi` is its index. A
+    shift of less than twice that is a "usual shift": the column moves with the calendar, as tenure does.
     """
     from scipy.special import chdtri
 
@@ -32,11 +37,22 @@ def drift_table(reference: pd.DataFrame, current: pd.DataFrame, *, bins: int = 1
         counts = _bin_counts(reference[name], current[name], bins)
         psi = _index(counts)
         chance = chdtri(max(counts.shape[1] - 1, 1), 0.001) * (1 / len(reference) + 1 / len(current))
-        verdict = "stable" if psi < max(0.1, chance) else "moderate shift" if psi < 0.25 else "major shift"
-        rows.append((name, psi, verdict))
-    types = {"column_name": "str", "psi": "float64", "verdict": "str"}
+        usual = np.nan
+        # A window that reaches back before the data is blank, which says nothing of how the column moves.
+        if earlier is not None and earlier[name].notna().any():
+            usual = _index(_bin_counts(reference[name], earlier[name], bins))
+        rows.append((name, psi, usual, _verdict(psi, chance, usual)))
+    types = {"column_name": "str", "psi": "float64", "usual_psi": "float64", "verdict": "str"}
     table = pd.DataFrame(rows, columns=list(types)).astype(types)
     return table.sort_values(["psi", "column_name"], ascending=[False, True], ignore_index=True)
+
+
+def _verdict(psi: float, chance: float, usual: float) -> str:
+    if psi < max(0.1, chance):
+        return "stable"
+    if psi < 2 * usual:
+        return "usual shift"
+    return "moderate shift" if psi < 0.25 else "major shift"
 
 
 def _index(counts: Floats) -> float:

@@ -20,7 +20,8 @@ _COLUMNS: Columns = {
     "column_name": ("varchar", "The feature's name, or score."),
     "source": ("varchar", "The source that the feature is made from."),
     "psi": ("double", "The population stability index: today's customers against the held-out ones."),
-    "verdict": ("varchar", "stable, moderate shift (from 0.1) or major shift (from 0.25)."),
+    "usual_psi": ("double", "The same for a cutoff as long before the held-out ones as today is after them."),
+    "verdict": ("varchar", "stable, usual shift, moderate shift (from 0.1) or major shift (from 0.25)."),
     "importance_share": ("double", "The feature's share of the champion's importance."),
 }
 
@@ -49,21 +50,17 @@ def drift_table(config: Config) -> Table:
 def _drifts(build: Build) -> Iterator["pd.DataFrame"]:
     import pandas as pd
 
-    from liftmart_analytics import campaigns
-
     for target in build.project.config.targets.values():
         champion = stored_model(build, target).trained.champion
         query = render("monitoring/compared.sql", target=target, features=champion.features, most=_MOST_ROWS)
         rows = build.db.execute(query).df()
-        is_current = rows.pop("_is_current")
-        if is_current.nunique() < 2:
+        side = rows.pop("_side")
+        if not {"judged", "current"} <= set(side):
             continue
-        # One model scores both sides. Held-out scores come from other fits, whose differences are no drift.
+        # One model scores every side. Held-out scores come from other fits, whose differences are no drift.
         scores = pd.DataFrame({"score": champion.predict(rows)})
-        yield campaigns.drift_table(scores[~is_current], scores[is_current]).assign(
-            target=target.name, kind="score"
-        )
-        table = campaigns.drift_table(rows[~is_current], rows[is_current])
+        yield _compare(scores, side).assign(target=target.name, kind="score")
+        table = _compare(rows, side)
         sources = dict(build.db.execute(f"select feature, source from marts.screen_{target.name}").fetchall())
         yield table.assign(
             target=target.name,
@@ -71,6 +68,12 @@ def _drifts(build: Build) -> Iterator["pd.DataFrame"]:
             source=table["column_name"].map(sources),
             importance_share=table["column_name"].map(_importance_shares(build, target)),
         )
+
+
+def _compare(rows: "pd.DataFrame", side: "pd.Series") -> "pd.DataFrame":
+    from liftmart_analytics.campaigns import drift_table
+
+    return drift_table(rows[side == "judged"], rows[side == "current"], earlier=rows[side == "earlier"])
 
 
 def _importance_shares(build: Build, target: Target) -> dict[str, float]:
