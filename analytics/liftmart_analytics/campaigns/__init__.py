@@ -2,7 +2,13 @@
 
 from liftmart_analytics.campaigns.design import ArmSizes, assign_control, detectable_effect, sample_size
 from liftmart_analytics.campaigns.drift import drift_table, population_stability
-from liftmart_analytics.campaigns.profit import Assumptions, expected_profit, profit_curve, profit_sensitivity
+from liftmart_analytics.campaigns.profit import (
+    Assumptions,
+    buying_chance,
+    expected_profit,
+    profit_curve,
+    profit_sensitivity,
+)
 from liftmart_analytics.campaigns.qini import qini_area, qini_curve, uplift_deciles
 from liftmart_analytics.campaigns.readout import campaign_readout, check_arm_sizes
 
@@ -10,6 +16,7 @@ __all__ = [
     "ArmSizes",
     "Assumptions",
     "assign_control",
+    "buying_chance",
     "campaign_readout",
     "check_arm_sizes",
     "detectable_effect",

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from liftmart_analytics.errors import InputError
 from liftmart_analytics.evaluation.bootstrap import gain_replicates
+from liftmart_analytics.evaluation.calibration import calibration_bins
 from liftmart_analytics.evaluation.ranking import Ranking
 from liftmart_analytics.evaluation.sample import Floats, read_columns, read_numbers, read_outcome, read_sample
 
@@ -40,20 +41,33 @@ class Assumptions:
             raise InputError("save_rate must be from 0 to 1, and costs must not be negative.")
 
 
-def expected_profit(outcome: ArrayLike, assumptions: Assumptions) -> Floats:
-    """The profit of contacting each customer, from their outcome or its calibrated prediction."""
+def expected_profit(outcome: ArrayLike, assumptions: Assumptions, buying: Floats | None = None) -> Floats:
+    """The profit of contacting each customer, from their outcome or its calibrated prediction.
+
+    A predicted amount does not say who takes the offer, so it needs `buying`, from `buying_chance`.
+    """
     value = assumptions.value
     columns = read_columns({"outcome": outcome, "value": value if np.ndim(value) else None})
     expected = read_numbers(columns["outcome"], "outcome")
     worth = read_numbers(columns["value"] if np.ndim(value) else pd.Series([value]), "value")
     if not assumptions.is_binary:
-        takes_offer = (expected > 0).astype(np.float64)
+        takes_offer = (expected > 0).astype(np.float64) if buying is None else buying
     elif ((expected < 0) | (expected > 1)).any():
         raise InputError("Expected profit needs probabilities, but there are scores outside 0 to 1.")
     else:
         takes_offer = 1 - expected * (1 - assumptions.save_rate) if assumptions.is_loss else expected
     gain = expected * assumptions.save_rate * worth
     return gain - assumptions.offer_cost * takes_offer - assumptions.contact_cost
+
+
+def buying_chance(
+    score: ArrayLike, past_amount: ArrayLike, past_score: ArrayLike, weight: ArrayLike | None = None
+) -> Floats:
+    """For each predicted amount, the share of held-out rows with a like score whose amount was above 0."""
+    sample, (numbers,) = read_sample(np.asarray(past_amount) > 0, {"past_score": past_score}, weight=weight)
+    ranking = Ranking(sample, numbers)
+    bins = pd.DataFrame(calibration_bins(ranking, ranking.ends_at(np.arange(1, 11) / 10)))[::-1]
+    return np.asarray(np.interp(np.asarray(score, np.float64), bins["mean_score"], bins["observed"]))
 
 
 def profit_curve(

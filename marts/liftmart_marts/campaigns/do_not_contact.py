@@ -86,7 +86,8 @@ def _pairs(desk: Desk, columns: list[Column], identifying: list[str]) -> list[tu
         if key in id_keys or _ID_HEADER.fullmatch(key):
             pairs.append((column, "real_id"))
         elif own := find_name(column.header, identifying):
-            pairs.append((column, own))
+            # A list headed Phone holds mobile numbers too.
+            pairs += [(column, name) for name in identifying if name == own or _CHANNEL.search(name)]
         else:
             # Under another header, such as Mobile for Phone, the values themselves must show it.
             pairs += [(column, own) for own in ["real_id"] * (len(columns) == 1) + identifying]

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from liftmart_analytics.campaigns import assign_control, detectable_effect, expected_profit
+from liftmart_analytics.campaigns import assign_control, buying_chance, detectable_effect, expected_profit
 from liftmart_analytics.evaluation import group_of_rank
 from liftmart_marts.campaigns import terms
 from liftmart_marts.campaigns.desk import RUN_FIRST, Desk
@@ -205,9 +205,13 @@ def _rank(desk: Desk, brief: Brief, target: Target, pool: pd.DataFrame) -> pd.Da
     pool = pool.assign(expected_profit=np.nan, cost=np.nan)
     if target.economics:
         config, binary = desk.project.config, is_binary(desk.catalog, target)
+        buying = None
+        if not binary:
+            past = desk.db.execute(render("campaigns/held_out_amounts.sql", target=target)).df()
+            buying = buying_chance(pool["score"], past["actual"], past["score"], past["weight"])
         for name, value, sign in (("expected_profit", pool["value"], 1), ("cost", 0, -1)):
             stated = terms.assumptions(config, target, value, is_binary=binary)
-            pool[name] = sign * expected_profit(pool["score"], stated)
+            pool[name] = sign * expected_profit(pool["score"], stated, buying)
     if brief.rank_by == "score":
         return pool
     if brief.rank_by == "uplift" and pool["uplift"].isna().all():

@@ -1,7 +1,7 @@
 """The rules that take customers out of the temporary table `pool`, one after another."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -18,7 +18,12 @@ from liftmart_warehouse.errors import ProjectError
 from liftmart_warehouse.names import identifier, literal, match_key
 from liftmart_warehouse.templates import render
 
-_OPT_OUT = re.compile(r"(is|has)?(marketing)?((donot|dont)(contact|call|e?mail)|dnc|opt(ed)?out)(flag)?")
+_CHANNEL = "(marketing|contact|calls?|phone|e?mail|sms|text)"
+_PERMISSION = re.compile(
+    rf"(is|has)?{_CHANNEL}*"
+    rf"((?P<refusal>(donot|dont){_CHANNEL}|dnc|opt(ed)?out|unsubscribed)|opt(ed)?in|consent(ed)?|contactable)"
+    rf"((of|from|to)?{_CHANNEL})?(flag)?"
+)
 
 
 @dataclass
@@ -65,8 +70,8 @@ class Sieve:
         return [column.name for column in self.desk.catalog.columns("marts.customer_360")] + self.personal
 
     def _remove_flagged(self) -> None:
-        """With no setting, a column such as Do Not Contact is still obeyed."""
-        for name in (name for name in self._columns if _OPT_OUT.fullmatch(match_key(name))):
+        """With no setting, a column such as Do Not Contact or Marketing Consent is still obeyed."""
+        for name, is_refusal in self._permission_columns():
             column = f"{identifier(name)}::varchar"
             query = f"select distinct {column} from marts.customer_360 inner join people using (customer_id)"
             values = [value for (value,) in self.desk.db.execute(query).fetchall() if normalise_label(value)]
@@ -76,9 +81,17 @@ class Sieve:
                     f'The column "{name}" seems to record opt-outs, but not as yes and no. Say who has opted out '
                     f'in liftmart.toml, under [campaigns]: opted_out = "{name} is not null", say, or "false".'
                 )
-            marks = [literal(value) for value in values if normalise_label(value) == positive]
+            marks = [literal(value) for value in values if (normalise_label(value) == positive) == is_refusal]
             flagged = self._meeting(f"{column} in ({', '.join([*marks, 'null'])})")
             self.remove(f"opted out ({name})", f"customer_id in ({flagged})")
+
+    def _permission_columns(self) -> Iterator[tuple[str, bool]]:
+        """Each with whether yes means no contact. Where two sources share a name, one has its source in front."""
+        prefixes = ["", *(f"{source}_" for source in self.desk.project.config.sources)]
+        for name in self._columns:
+            matches = (_PERMISSION.fullmatch(match_key(name.removeprefix(prefix))) for prefix in prefixes)
+            if match := next(filter(None, matches), None):
+                yield name, bool(match["refusal"])
 
     def _meeting(self, condition: str) -> str:
         return render("campaigns/meeting.sql", target=self.target, condition=condition)

@@ -1,6 +1,7 @@
 """A list as a file: a workbook or CSV that a spreadsheet neither alters nor runs, or plain CSV for a program."""
 
 import csv
+import math
 import re
 from collections.abc import Sequence
 from decimal import Decimal
@@ -13,6 +14,10 @@ Rows = Sequence[Sequence[Any]]
 
 _SHEET_ROWS = 1_048_575
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r']")
+_AFTER_A_SPLIT = re.compile(r'([;\t\r\n][ "]*)(?=[=+\-@])')
+"""Where a cell would begin for a spreadsheet that splits at semicolons or tabs, as in much of Europe."""
+_LONGEST_NUMBER = 11
+"""A spreadsheet shows a whole number of more digits as 1.23E+11, and keeps only the first 15."""
 _WOULD_CHANGE = re.compile(
     r"(?![1-9]\d{0,10}$|0$)[\s($€£]*\.?\d[\d\s.,/:()%-]*(e[+-]?\d+)?"
     r"|(\d\d?[ /-]?)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ /-]?\d+",
@@ -36,7 +41,7 @@ def write_workbook(path: Path, columns: Sequence[str], rows: Rows) -> None:
             sheet.set_column(index, index, min(60, 4 + max(len(str(cell)) for cell in cells)))
         for number, row in enumerate([columns, *rows]):
             for index, cell in enumerate(row):
-                if isinstance(cell, int | float | Decimal) and not isinstance(cell, bool):
+                if _is_plain_number(cell):
                     sheet.write_number(number, index, cell)
                 elif cell is not None:
                     sheet.write_string(number, index, str(cell), text)
@@ -49,6 +54,15 @@ def write_csv(path: Path, columns: Sequence[str], rows: Rows, *, is_verbatim: bo
         csv.writer(file).writerows(lines if is_verbatim else (map(_kept_as_text, row) for row in lines))
 
 
+def _is_plain_number(cell: Any) -> bool:
+    if isinstance(cell, bool) or not isinstance(cell, int | float | Decimal):
+        return False
+    return math.isfinite(cell) and (isinstance(cell, float) or abs(cell) < 10**_LONGEST_NUMBER)
+
+
 def _kept_as_text(cell: Any) -> Any:
-    is_at_risk = isinstance(cell, str) and (_FORMULA.match(cell) or _WOULD_CHANGE.fullmatch(cell))
-    return f"'{cell}" if is_at_risk else cell
+    if not isinstance(cell, str):
+        is_long = isinstance(cell, int | Decimal) and abs(cell) >= 10**_LONGEST_NUMBER
+        return f"'{cell}" if is_long else cell
+    lead = "'" if _FORMULA.match(cell) or _WOULD_CHANGE.fullmatch(cell) else ""
+    return lead + _AFTER_A_SPLIT.sub(r"\1'", cell)

@@ -82,15 +82,16 @@ def _held_out(build: Build) -> Iterator[tuple[Target, "pd.DataFrame", dict[str, 
 
 
 def _curves(build: Build) -> Iterator["pd.DataFrame"]:
-    from liftmart_analytics.campaigns import expected_profit, profit_curve
+    from liftmart_analytics.campaigns import buying_chance, expected_profit, profit_curve
 
     for target, rows, shared in _held_out(build):
-        shared |= {"customer": rows["customer_id"], "seed": target.seed}
+        unit = "group_id" if target.validation.group else "customer_id"
+        shared |= {"customer": rows[unit], "seed": target.seed}
         curve = by_value = profit_curve(rows["actual"], rows["score"], **shared)
         if terms.has_value_column(target):
-            by_value = profit_curve(
-                rows["actual"], expected_profit(rows["score"], shared["assumptions"]), **shared
-            )
+            buying = buying_chance(rows["score"], rows["actual"], rows["score"], rows["weight"])
+            worth = expected_profit(rows["score"], shared["assumptions"], buying)
+            by_value = profit_curve(rows["actual"], worth, **shared)
         build.notes.extend(_notes(build, target, curve))
         yield curve.assign(target=target.name, profit_by_value=by_value["profit"])
 

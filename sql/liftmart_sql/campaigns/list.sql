@@ -12,5 +12,5 @@ from history.assignments
 inner join pool using (real_id)
 inner join people using (real_id)
 inner join marts.customer_360 on customer_360.customer_id = people.customer_id
-where assignments.campaign = $campaign and not is_control
+where assignments.campaign = $campaign and not assignments.is_control
 order by assignments.rank

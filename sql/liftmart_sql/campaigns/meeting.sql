@@ -4,6 +4,6 @@ from marts.customer_360
 inner join people using (customer_id)
 left join (
     select customer_id, score, rank, decile, percentile from marts.scores where target = {{ target | text }}
-) using (customer_id)
+) as scores using (customer_id)
 where ({{ condition }}
 )
