@@ -151,3 +151,12 @@ def test_a_key_may_be_derived(tmp_path):
         "core.fct_orders",
     )
     assert rows(tmp_path, "select day from core.fct_orders") == [(date(2025, 1, 2),)]
+
+
+def test_an_end_may_be_the_last_day_of_service(tmp_path):
+    config = '[sources.plans]\nrole = "subscriptions"\npath = "plans.csv"\ncustomer = "Id"\nstart = "From"\n'
+    files = {"plans.csv": "Id,From,End Date\na,2025-01-01,2025-01-31\nb,2025-01-01,9999-12-31\n"}
+    build(
+        write_project(tmp_path, config + 'end = "End Date"\nend_is_last_day = true', files), "core.fct_plans"
+    )
+    assert rows(tmp_path, "select end_date from core.fct_plans order by 1") == [(date(2025, 2, 1),), (None,)]

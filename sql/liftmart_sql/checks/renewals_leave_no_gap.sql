@@ -1,5 +1,5 @@
 -- An end date is the first day without service. Where most returns come one day after an end, the ends seem to
--- be last days of service, and the bridges count a renewal at a month's end as churned. Add a day to them in the extract.
+-- be last days of service, and the bridges count a renewal at a month's end as churned. If so, set end_is_last_day = true.
 -- severity: warn
 select count(*) filter (where gap_days = 1) as next_day_count, count(*) as return_count
 from (

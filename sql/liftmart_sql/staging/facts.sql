@@ -5,7 +5,11 @@ select
     coalesce({{ customer_id(raw(source.customer), hides_ids) }}, {{ UNKNOWN }}) as customer_id,
 {% if source.role == "subscriptions" %}
     cast({{ raw(source.start) }} as date) as start_date,
+    {% if source.end_is_last_day %}
+    nullif(cast({{ raw(source.end) }} as date), date '9999-12-31') + 1 as end_date,
+    {% else %}
     cast({{ raw(source.end) }} as date) as end_date,
+    {% endif %}
     {% if source.amount %}
     {{ raw(source.amount) }} as recurring_amount,
     {% endif %}

@@ -23,7 +23,7 @@ _OPTIONAL: dict[Role, tuple[str, ...]] = {
     "customers": ("customer", "time", "stable"),
     "lookup": ("joins", "stable"),
     "events": ("key", "arrived", "measures", "categories", "regular", "engine", "master"),
-    "subscriptions": ("key", "arrived", "amount", "measures", "categories", "regular"),
+    "subscriptions": ("key", "arrived", "amount", "measures", "categories", "regular", "end_is_last_day"),
     "contacts": ("key", "arrived", "arm", "control", "measures", "categories"),
 }
 _FROM_THE_FILE = ("customer", "time", "start", "end", "arrived", "campaign", "arm")
@@ -69,6 +69,7 @@ class Source(Section):
     arrived: str | None = None
     start: str | None = None
     end: str | None = None
+    end_is_last_day: bool = False
     amount: str | None = None
     campaign: str | None = None
     arm: str | None = None
