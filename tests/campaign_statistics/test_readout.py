@@ -124,3 +124,12 @@ def test_intervals_cover_a_known_effect(effect, size):
     margin = 0.9 * size * (-effect * 200 - 1 - 4 * (0.88 - effect))
     assert 0.92 <= ((table["low"] <= effect) & (effect <= table["high"])).mean() <= 0.98
     assert 0.92 <= ((table["margin_low"] <= margin) & (margin <= table["margin_high"])).mean() <= 0.98
+
+
+def test_rows_lost_from_a_known_draw_are_tested_arm_against_loss():
+    from scipy.stats import chi2_contingency
+
+    left = pd.DataFrame({"arm": ["call"] * 625 + ["none"] * 60})
+    found = check_arm_sizes(left, arm="arm", design={"call": 630, "none": 70}, are_drawn=True)
+    expected = chi2_contingency([[625, 5], [60, 10]], correction=False).pvalue
+    assert found.p_value[0] == pytest.approx(expected, rel=1e-6, abs=0)

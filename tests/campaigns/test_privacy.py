@@ -1,5 +1,6 @@
 """Planted personal values and erased customers, looked for in every byte and every row that liftmart writes."""
 
+import re
 import sqlite3
 from contextlib import closing
 
@@ -31,7 +32,8 @@ def contents(path):
         found = [
             db.execute(f"select string_agg(r::varchar) from ({query}) as r").fetchall() for query in queries
         ]
-    return path.read_bytes() + repr(found).encode()
+    # Among so many scores, some have an id's digits in their fraction by chance.
+    return path.read_bytes() + re.sub(r"(?<=\d)\.\d{9,}", "", repr(found)).encode()
 
 
 def holders(folder, *values):

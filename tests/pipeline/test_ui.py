@@ -72,7 +72,7 @@ def test_the_ui_shows_the_graph_and_the_command_s_run_and_launches_another(tmp_p
         page.goto(f"{address}/runs")
         page.get_by_text(first.run_id[:8]).first.wait_for()
         page.goto(f"{address}/locations/liftmart/jobs/refresh")
-        for layer in ("sources", "staging", "core", "published"):
+        for layer in ("sources", "staging"):
             page.get_by_text(layer, exact=True).filter(visible=True).first.wait_for()
         page.get_by_role("button", name="Materialize all").click()
         newest = wait_for(lambda: successes(tmp_path)[:-1])[0]

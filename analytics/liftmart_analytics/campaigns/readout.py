@@ -97,11 +97,15 @@ def campaign_readout(
     return table[[*keys, "arm", *_FIGURES, "count", "control_count", "margin_basis", "verdict"]]
 
 
-def check_arm_sizes(frame: pd.DataFrame, *, arm: str, design: Mapping[object, float]) -> pd.DataFrame:
+def check_arm_sizes(
+    frame: pd.DataFrame, *, arm: str, design: Mapping[object, float], are_drawn: bool = False
+) -> pd.DataFrame:
     """Arm sizes against the shares or counts that were planned, by a chi-squared test.
 
     One row an arm: `arm`, `count`, `expected`, and the whole table's `p_value` and `is_as_designed`.
     That is false below p = 0.001: rows were lost or added unevenly, which biases any effect.
+    `are_drawn` says that the design holds the very counts that were drawn, of which the frame is what is left.
+    Chance then moves only the lost rows, so a far smaller imbalance shows.
     """
     from scipy.special import chdtrc
 
@@ -114,6 +118,9 @@ def check_arm_sizes(frame: pd.DataFrame, *, arm: str, design: Mapping[object, fl
     counts = arms.value_counts().reindex(list(names), fill_value=0).to_numpy()
     expected = np.array([planned.get(label, 0) for label in names]) * len(frame) / sum(planned.values())
     statistic = (np.square(counts - expected) / expected).sum() if expected.all() else math.inf
+    if are_drawn and 0 < (lost_share := 1 - len(frame) / sum(planned.values())) < 1:
+        # The finite-population correction, which makes it the test of arm against being lost.
+        statistic /= lost_share
     p_value = float(chdtrc(len(names) - 1, statistic))
     table = pd.DataFrame({"arm": list(names.values()), "count": counts, "expected": expected})
     return table.assign(p_value=p_value, is_as_designed=p_value >= 0.001)

@@ -192,7 +192,9 @@ def _is_as_designed(reading: _Reading) -> bool | None:
         "contacted": campaign["treated_count"],
         "control": campaign["control_count"],
     }
-    return bool(check_arm_sizes(reading.known, arm="arm", design=design)["is_as_designed"].iloc[0])
+    return bool(
+        check_arm_sizes(reading.known, arm="arm", design=design, are_drawn=True)["is_as_designed"].iloc[0]
+    )
 
 
 def _notes(reading: _Reading, status: str, is_as_designed: bool | None) -> Iterator[str]:
