@@ -96,10 +96,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of rows")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--skip", action="append", default=[], metavar="CASE", help="a case to leave out")
     arguments, _ = parser.parse_known_args()
     contenders = {"liftmart": with_liftmart, "DuckDB": with_duckdb, "dlt": with_dlt}
     results = []
-    for case in CASES:
+    for case in (case for case in CASES if case.name not in arguments.skip):
         write_files(case, arguments.scale)
         best = dict.fromkeys(contenders, float("inf"))
         answers = []
