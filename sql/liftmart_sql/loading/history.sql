@@ -40,3 +40,10 @@ create table if not exists store.history.sources (
 );
 
 create table if not exists store.history.erased (id_hash varchar not null);
+
+-- Pairs of files that differ in their bytes and, under the source's present settings, hold the same rows.
+create table if not exists store.history.twins (
+    source varchar not null,
+    content_hash varchar not null,
+    twin_hash varchar not null
+);

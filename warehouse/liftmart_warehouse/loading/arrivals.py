@@ -89,15 +89,8 @@ def compare(project: Project, source: Source, history: SourceHistory, arrivals: 
         # Unpacking and hashing release the interpreter's lock. A lone table stays here, where Ctrl-C stops it.
         unknown = [arrival for arrival in arrivals if not arrival.content_hash]
         list(pool.map(Arrival.fetch, unknown) if len(unknown) > 1 else map(Arrival.fetch, unknown))
-    # Of identical files the one with the shortest name is loaded, whichever came first.
-    holders = {
-        a.content_hash: a.name for a in sorted(arrivals, key=lambda a: (len(a.name), a.name), reverse=True)
-    }
+    holders = _holders(history, arrivals)
     by_name = {arrival.name: arrival for arrival in arrivals}
-    for load in history.active:
-        if not load.is_latest and holders.get(load.content_hash) not in (None, load.file):
-            holders[load.content_hash] = f"an earlier {load.file}"
-
     changes = Changes()
     for load in history.loads:
         _place_load(project, source, load, by_name.get(load.file), holders, changes)
@@ -109,6 +102,22 @@ def compare(project: Project, source: Source, history: SourceHistory, arrivals: 
         elif arrival.name not in stays:
             changes.copies.append((arrival, holders[arrival.content_hash]))
     return changes
+
+
+def precedence(name: str) -> tuple[int, str]:
+    """Of files with the same rows the one with the shortest name is loaded, whichever came first."""
+    return len(name), name
+
+
+def _holders(history: SourceHistory, arrivals: list[Arrival]) -> dict[str, str]:
+    """By content hash, the file whose load holds those rows or is to."""
+    holders: dict[str, str] = {}
+    for arrival in sorted(arrivals, key=lambda arrival: precedence(arrival.name), reverse=True):
+        holders |= dict.fromkeys(history.alike(arrival.content_hash), arrival.name)
+    for load in history.active:
+        if not load.is_latest and holders.get(load.content_hash) not in (None, load.file):
+            holders |= dict.fromkeys(history.alike(load.content_hash), f"an earlier {load.file}")
+    return holders
 
 
 def _place_load(

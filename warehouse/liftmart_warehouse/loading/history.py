@@ -8,6 +8,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,11 @@ class Entry:
     """The load whose rows these were, and whose rejects and notes they keep."""
 
 
+def copy_entry(load: Load, original: str) -> Entry:
+    duplicate = Load(load.load_id, load.file, load.content_hash, load.stamp, "duplicate")
+    return Entry(duplicate, notes=[f"{load.file} is a copy of {original}, and was not loaded again."])
+
+
 @dataclass
 class SourceHistory:
     name: str
@@ -57,6 +63,20 @@ class SourceHistory:
     customer_key: str | None = None
     loads: list[Load] = field(default_factory=list)
     """Those that are active or duplicates."""
+    twins: list[tuple[str, str]] = field(default_factory=list)
+    """Pairs of content hashes whose files hold the same rows."""
+
+    @cached_property
+    def _alike(self) -> dict[str, set[str]]:
+        alike: dict[str, set[str]] = {}
+        for one, other in self.twins:
+            merged = alike.get(one, {one}) | alike.get(other, {other})
+            alike |= dict.fromkeys(merged, merged)
+        return alike
+
+    def alike(self, content_hash: str) -> set[str]:
+        """This hash, and those of the files that are known to hold the same rows."""
+        return self._alike.get(content_hash, {content_hash})
 
     @property
     def active(self) -> list[Load]:
@@ -84,7 +104,10 @@ def read_history(db: Database, name: str) -> SourceHistory:
         [name],
     ).fetchall()
     known = [Field(**{**item, "column": Column(**item["column"])}) for item in json.loads(fields)]
-    return SourceHistory(name, settings, known, customer_key, [Load(*row) for row in loads])
+    twins = db.execute(
+        "select content_hash, twin_hash from history.twins where source = ?", [name]
+    ).fetchall()
+    return SourceHistory(name, settings, known, customer_key, [Load(*row) for row in loads], twins)
 
 
 def source_columns(db: Database, source_name: str) -> list[Column]:
@@ -164,9 +187,11 @@ def _record(db: Database, history: SourceHistory, entries: Sequence[Entry], reti
             for r in entry.rejects
         ]
         notes += [owner | {"note": note} for note in entry.notes]
-    for table, rows in (("loads", loads), ("rejects", rejects), ("notes", notes)):
+    twins = [{"source": name, "content_hash": one, "twin_hash": other} for one, other in history.twins]
+    for table in ("sources", "twins"):
+        db.execute(f"delete from history.{table} where source = ?", [name])
+    for table, rows in (("loads", loads), ("rejects", rejects), ("notes", notes), ("twins", twins)):
         _insert(db, table, rows)
-    db.execute("delete from history.sources where source = ?", [name])
     fields = json.dumps([asdict(known) for known in history.fields])
     db.execute(
         "insert into history.sources values (?, ?, ?, ?)",

@@ -16,6 +16,7 @@ from liftmart_warehouse.loading.erasure import Erased
 from liftmart_warehouse.loading.history import Entry, SourceHistory
 from liftmart_warehouse.loading.overwriting import Rows
 from liftmart_warehouse.loading.settings import customer_header, fingerprint, read_options
+from liftmart_warehouse.loading.twins import set_twins_aside
 from liftmart_warehouse.loading.update import Update
 from liftmart_warehouse.project import Project
 from liftmart_warehouse.reading.columns import Column
@@ -70,6 +71,10 @@ def _load(
     reader: Input, project: Project, source: Source, history: SourceHistory, arrivals: list[Arrival]
 ) -> tuple[list[Entry], list[str]]:
     db, layout = reader.db, project.layout
+    settings = fingerprint(reader.options)
+    if settings != history.settings:
+        # Under other settings, such as another sheet, files that held the same rows may not.
+        history = replace(history, twins=[])
     changes = compare(project, source, history, arrivals)
     notes = []
     if not arrivals:
@@ -77,7 +82,6 @@ def _load(
         if not changes.kept or changes.retired:
             raise reader.options.error(f"no file matches {patterns}. A path starts at {layout.root}.", "path")
         notes.append(f"{source.name}: no file matches {patterns}. The rows that were loaded before are kept.")
-    settings = fingerprint(reader.options)
     store.restamp(db, changes.stamps)
     if changes.is_empty and settings == history.settings:
         store.expose(db, layout, history)
@@ -88,10 +92,13 @@ def _load(
     entries = update.run()
     header = customer_header(project.config, source)
     customer_key = Rows(Path(), update.fields).key_of(header) if header else None
-    history = replace(history, settings=settings, fields=update.fields, customer_key=customer_key)
+    staying = [load for load in history.loads if load.load_id not in update.retired]
+    history = SourceHistory(source.name, settings, update.fields, customer_key, staying, history.twins)
     erased = Erased(db)
     entries = [erased.remove(reader, history, entry) for entry in entries]
+    sifted = set_twins_aside(db, layout, source, history, entries, arrivals)
     for arrival in arrivals:
         arrival.check_unchanged()
-    store.commit(db, layout, history, entries, update.retired)
-    return entries, notes + update.notes
+    history = replace(history, twins=history.twins + sifted.twins)
+    store.commit(db, layout, history, sifted.entries, update.retired | sifted.retired)
+    return sifted.entries, notes + update.notes

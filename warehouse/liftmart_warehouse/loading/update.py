@@ -146,12 +146,13 @@ class Update:
         self.retired[load.load_id] = "replaced"
         rows = {p.load.content_hash: Rows(p.part.stored.path, self.fields) for p in self._pending}
         rows = {k.load.content_hash: Rows(k.rows, self._history.fields) for k in self._kept} | rows
-        if content_hash not in rows or not (self._source.time or self._source.start):
+        successors = [rows[alike] for alike in sorted(self._history.alike(content_hash)) if alike in rows]
+        if not successors or not (self._source.time or self._source.start):
             return
         reader = replace(self._reader, label=load.file)
 
         def succession_of(kept: _Kept) -> Succession:
-            return Succession(reader, self._source, Rows(kept.rows, self._history.fields), rows[content_hash])
+            return Succession(reader, self._source, Rows(kept.rows, self._history.fields), successors[0])
 
         latest = self._keep(load, None)
         succession = succession_of(latest)
@@ -215,8 +216,8 @@ class Update:
         )
 
     def _copy(self, arrival: Arrival, original: str) -> Entry:
-        load = Load(next(self._load_ids), arrival.name, arrival.content_hash, arrival.stamp, "duplicate")
-        return Entry(load, notes=[f"{arrival.name} is a copy of {original}, and was not loaded again."])
+        load = Load(next(self._load_ids), arrival.name, arrival.content_hash, arrival.stamp)
+        return store.copy_entry(load, original)
 
 
 def _shape(fields: list[Field]) -> list[tuple[str, str]]:
