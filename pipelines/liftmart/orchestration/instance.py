@@ -4,6 +4,7 @@ from pathlib import Path
 
 import dagster as dg
 
+from liftmart.orchestration.event_log import OpenEventLog
 from liftmart_warehouse.layout import Layout
 from liftmart_warehouse.store import make_private_folder
 
@@ -31,4 +32,10 @@ def prepare_home(layout: Layout) -> Path:
 
 
 def open_instance(layout: Layout) -> dg.DagsterInstance:
-    return dg.DagsterInstance.from_config(str(prepare_home(layout)))
+    home = prepare_home(layout)
+    event_log = {
+        "module": OpenEventLog.__module__,
+        "class": OpenEventLog.__name__,
+        "config": {"base_dir": str(home / "history" / "runs")},
+    }
+    return dg.DagsterInstance.local_temp(str(home), overrides={"event_log_storage": event_log})
