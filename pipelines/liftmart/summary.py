@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from liftmart.printing import print_rows, printable
+from liftmart_marts.records import records
 from liftmart_warehouse.database import Database
 from liftmart_warehouse.layout import Layout
 from liftmart_warehouse.names import literal
@@ -35,15 +36,14 @@ def print_summary(layout: Layout) -> None:
         _print_notes(db)
         tables = {name for (name,) in db.execute("select table_name from meta.tables").fetchall()}
         if {"evaluation.summary", "evaluation.deciles"} <= tables:
-            champions = db.execute("from evaluation.summary where is_champion")
-            names = [column[0] for column in champions.description]
-            for row in champions.fetchall():
-                _print_champion(db, dict(zip(names, row, strict=True)))
+            for figures in records(db.execute("from evaluation.summary where is_champion")):
+                _print_champion(db, figures)
     _heading("Outputs")
     click.echo(f"Warehouse: {layout.warehouse}")
     if layout.report.exists():
         click.echo(f"Report:    {layout.report}")
-    if "marts.scores" in tables:
+    # With no target there is no model, and a marts.scores is the user's own.
+    if {"marts.scores", "evaluation.models"} <= tables:
         click.echo(f'The list:  liftmart sql -p {_shell(layout)} "from marts.scores order by rank limit 20"')
     click.echo(f"Each step: liftmart ui -p {_shell(layout)}")
 

@@ -104,3 +104,49 @@ def test_hillstrom_gives_the_published_effects(tmp_path):
     for arm, row in found.iterrows():
         interval = stats.ttest_ind(spend[arm], spend["No E-Mail"], equal_var=False).confidence_interval()
         assert [row.low, row.high] == pytest.approx(interval)
+
+
+PAST = """
+    [sources.crm]
+    role = "customers"
+    path = "crm/*.csv"
+    customer = "Id"
+    {time}
+    [sources.mail]
+    role = "contacts"
+    path = "mail.csv"
+    customer = "Id"
+    time = "Sent"
+    campaign = "Name"
+    arm = "Arm"
+    control = "none"
+    [targets.bought]
+    kind = "column"
+    column = "Bought"
+"""
+
+
+def test_a_past_campaign_gets_a_verdict_only_on_labels_from_after_the_contact(tmp_path):
+    number = np.arange(400)
+    is_mailed, ids = number < 200, [f"c{n}" for n in number]
+    mail = {"Id": ids, "Sent": "2026-02-01", "Name": "spring", "Arm": np.where(is_mailed, "offer", "none")}
+    crm = pd.DataFrame({"Id": ids, "Day": "2026-01-15", "Bought": number % np.where(is_mailed, 2, 10) == 0})
+
+    def result(files, time='time = "Day"'):
+        build(write_project(tmp_path, PAST.format(time=time), files), "marts.campaign_results")
+        return frame(tmp_path, "from marts.campaign_results").iloc[0]
+
+    undated = result({"mail.csv": pd.DataFrame(mail), "crm/1.csv": crm}, time="")
+    assert undated.status == "no data"
+    assert undated[["effect", "verdict"]].isna().all()
+    assert "nothing shows" in undated.note
+    assert table(tmp_path, "campaign", "list").status.tolist() == ["no data"]
+    earlier = result({})
+    assert earlier.status == "waiting"
+    assert earlier[["effect", "verdict"]].isna().all()
+    later = crm.assign(Day="2026-03-01")
+    uneven = result({"crm/2.csv": later[:300]})
+    assert (uneven.control_count, uneven.is_as_designed) == (100, False)
+    assert pd.isna(uneven.verdict)
+    whole = result({"crm/2.csv": later})
+    assert (whole.verdict, whole.effect) == ("helped", pytest.approx(0.5 - 0.1))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from liftmart.summary import print_summary
 from liftmart_marts.plan import plan_project
 from liftmart_warehouse.errors import ProjectError
 from liftmart_warehouse.project import Project
@@ -208,3 +209,11 @@ def test_a_dated_target_takes_features_by_cutoff(tmp_path):
     assert len(found) > 100
     for customer, cutoff, count in found:
         assert count == ((sundays.customer == customer) & (sundays.day < cutoff)).sum()
+
+
+def test_the_users_own_scores_are_not_offered_as_the_list(tmp_path, capsys):
+    build(project(tmp_path, {"marts/scores.sql": CUSTOMERS}))
+    print_summary(Project.load(tmp_path).layout)
+    said = capsys.readouterr().out
+    assert "Warehouse:" in said
+    assert "The list:" not in said

@@ -6,8 +6,9 @@ from pathlib import Path
 from uuid import uuid4
 
 from liftmart_marts.campaigns import exporting
+from liftmart_marts.campaigns.brief import Brief
 from liftmart_marts.campaigns.desk import gather_people, open_desk
-from liftmart_marts.campaigns.drawing import Brief, Draw, draw, freeze
+from liftmart_marts.campaigns.drawing import Draw, draw, freeze
 from liftmart_marts.campaigns.exporting import Output
 from liftmart_marts.pipeline import Request, run_project
 from liftmart_marts.plan import plan_project
@@ -31,9 +32,9 @@ def create_campaign(
 ) -> tuple[Draw, Path | None]:
     """Draw a campaign and, given an output and anybody to contact, freeze it and write its list."""
     with open_desk(project, say) as desk:
-        personal = gather_people(desk)
-        drawn = draw(desk, brief, personal)
-        columns = exporting.list_columns(desk, drawn.record["list_columns"], personal)
+        gather_people(desk)
+        drawn = draw(desk, brief)
+        columns = exporting.list_columns(desk, drawn.record["list_columns"])
         if output is None or drawn.members.empty:
             return drawn, None
         to = exporting.destination(desk, brief.name, output)
@@ -53,15 +54,17 @@ def export_campaign(
     say: Say,
     columns: Sequence[str] = (),
     lists: Sequence[Path] = (),
+    *,
+    as_of_last_run: bool = False,
 ) -> Exported:
     with open_desk(project, say) as desk:
         campaign = desk.campaign(name)
         if campaign["is_cancelled"]:
             raise ProjectError(f'The campaign "{name}" was cancelled. Create another.')
         to = exporting.destination(desk, campaign["campaign"], output)
-        personal = gather_people(desk)
-        found = exporting.list_columns(desk, columns or campaign["list_columns"], personal)
-        sieve = exporting.sift_again(desk, campaign, personal, lists)
+        gather_people(desk)
+        found = exporting.list_columns(desk, columns or campaign["list_columns"])
+        sieve = exporting.sift_again(desk, campaign, lists, as_of_last_run=as_of_last_run)
         draft, count = exporting.draft_list(desk, campaign, found, to)
         exporting.deliver(desk, draft, to)
         return Exported(to.path, campaign["treated_count"], sieve.removed, count, sieve.notes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import duckdb
 from liftmart_marts.campaigns.history import prepare_campaign_history
 from liftmart_marts.campaigns.published import has_table
 from liftmart_marts.erasure import finish_erasure
+from liftmart_marts.records import records
 from liftmart_warehouse.building import Catalog
 from liftmart_warehouse.database import Database
 from liftmart_warehouse.errors import ProjectError, closest
@@ -32,15 +33,20 @@ class Desk:
     project: Project
     db: Database
     catalog: Catalog
+    personal: dict[str, list[Field]] = field(default_factory=dict)
+    """The personal columns of `people`, each with the fields behind it. `gather_people` fills it."""
+
+    @property
+    def published_columns(self) -> list[str]:
+        return [column.name for column in self.catalog.columns("marts.customer_360")]
 
     def campaign(self, name: str) -> dict[str, Any]:
         """Its row of `history.campaigns`."""
-        found = self.db.execute("from history.campaigns where lower(campaign) = lower(?)", [name])
-        names, rows = [column[0] for column in found.description], found.fetchall()
+        rows = records(self.db.execute("from history.campaigns where lower(campaign) = lower(?)", [name]))
         if not rows:
             known = [name for (name,) in self.db.execute("select campaign from history.campaigns").fetchall()]
             raise ProjectError(f'liftmart has drawn no campaign "{name}". {closest(name, known)}')
-        return dict(zip(names, rows[0], strict=True))
+        return rows[0]
 
     def portable(self, path: Path) -> str:
         """A file's path for the history, which holds when the project's folder moves."""
@@ -63,28 +69,26 @@ def open_desk(project: Project, say: Callable[[str], None]) -> Iterator[Desk]:
             yield Desk(project, db, Catalog(db))
 
 
-def gather_people(desk: Desk) -> list[str]:
-    """Fill the temporary table `people`, and return the names of its personal columns."""
-    config, id_fields, holders = desk.project.config, [], []
-    personal: dict[str, list[Field]] = {}
+def gather_people(desk: Desk) -> None:
+    """Fill the temporary table `people`."""
+    config, personal, id_fields, holders = desk.project.config, desk.personal, [], []
     try:
-        taken = {"real_id", *(column.name for column in desk.catalog.columns("marts.customer_360"))}
+        taken = {"real_id", *desk.published_columns}
         for source in [*config.with_role("customers"), *config.facts]:
             # The view names its files in full, and the folder may have moved since the last run.
             if (history := read_history(desk.db, source.name)).active:
                 expose(desk.db, desk.project.layout, history)
-            fields = [field for field in staged_fields(desk.catalog, config, source) if field.is_personal]
+            fields = [own for own in staged_fields(desk.catalog, config, source) if own.is_personal]
             if config.hides_ids and source.customer:
                 id_fields.append(find_field(fields, source.customer, f"{source.where}.customer"))
                 fields.remove(id_fields[-1])
             holders += [(source, fields)] if fields else []
-            for field in fields:
-                personal.setdefault(free_name(field.name, taken, source.name), []).append(field)
+            for own in fields:
+                personal.setdefault(free_name(own.name, taken, source.name), []).append(own)
         query = render("campaigns/people.sql", id_fields=id_fields, holders=holders, personal=personal)
         desk.db.execute(f"create temp table people as {query}")
     except (duckdb.CatalogException, duckdb.BinderException):
         raise ProjectError(RUN_FIRST) from None
-    return list(personal)
 
 
 def find_name(typed: str, names: list[str]) -> str | None:

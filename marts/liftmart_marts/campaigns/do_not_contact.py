@@ -27,14 +27,14 @@ class Listed:
     note: str
 
 
-def match_list(desk: Desk, path: Path, personal: list[str]) -> Listed:
+def match_list(desk: Desk, path: Path) -> Listed:
     reading = _read(desk, path)
     if reading.rejects:
         raise ProjectError(
             f"{path}, line {reading.rejects[0].line}: {reading.rejects[0].reason}. Mend the line, so that "
             "nobody on this do-not-contact list is missed."
         )
-    identifying = [name for name in personal if _CHANNEL.search(name) or _identifies(desk, name)]
+    identifying = [name for name in desk.personal if _CHANNEL.search(name) or _identifies(desk, name)]
     pairs, matched = _pairs(desk, reading.columns, identifying), 0
     if pairs:
         query = render("campaigns/listed.sql", columns=reading.columns, pairs=pairs)

@@ -11,6 +11,7 @@ from typing import Any
 from liftmart_marts.campaigns.desk import Desk, find_name
 from liftmart_marts.campaigns.eligibility import Sieve
 from liftmart_marts.campaigns.list_files import write_csv, write_workbook
+from liftmart_marts.campaigns.opt_outs import remove_opt_outs
 from liftmart_warehouse.errors import ProjectError, closest
 from liftmart_warehouse.names import free_name
 from liftmart_warehouse.templates import render
@@ -55,25 +56,25 @@ def destination(desk: Desk, name: str, output: Output) -> Destination:
     return Destination(path, is_verbatim)
 
 
-def list_columns(desk: Desk, asked: Sequence[str], personal: list[str]) -> list[tuple[str, str]]:
+def list_columns(desk: Desk, asked: Sequence[str]) -> list[tuple[str, str]]:
     """Each column asked for, with the table that has it."""
-    published = [column.name for column in desk.catalog.columns("marts.customer_360")]
+    known = [*desk.personal, *desk.published_columns]
     ids = [source.customer for source in desk.project.config.sources.values() if source.customer]
     found = []
     for typed in (typed for typed in asked if not find_name(typed, ["customer_id", *ids])):
-        name = find_name(typed, personal + published)
+        name = find_name(typed, known)
         if name is None:
             raise ProjectError(
-                f'The list cannot have "{typed}": there is no such column. {closest(typed, personal + published)}'
+                f'The list cannot have "{typed}": there is no such column. {closest(typed, known)}'
             )
-        found.append(("people" if name in personal else "customer_360", name))
+        found.append(("people" if name in desk.personal else "customer_360", name))
     return list(dict.fromkeys(found))
 
 
-def sift_again(desk: Desk, campaign: dict[str, Any], personal: list[str], lists: Sequence[Path]) -> Sieve:
+def sift_again(desk: Desk, campaign: dict[str, Any], lists: Sequence[Path], *, as_of_last_run: bool) -> Sieve:
     """Fill `pool` with the contacted arm, and take out whoever must no longer be contacted."""
     desk.db.execute(render("campaigns/contacted.sql"), {"campaign": campaign["campaign"]})
-    sieve = Sieve(desk, campaign["target"], personal)
+    sieve = Sieve(desk, campaign["target"])
     [(kept,)] = desk.db.execute("select count(*) from pool").fetchall()
     sieve.removed.append(("erased", campaign["treated_count"] - kept))
     # Nothing shows any longer whether such a customer may be contacted.
@@ -81,7 +82,7 @@ def sift_again(desk: Desk, campaign: dict[str, Any], personal: list[str], lists:
     earlier = [desk.project.layout.root / path for path in campaign["do_not_contact"]]
     # A list given now stands in for one that has gone.
     applied = [*(path for path in earlier if path.exists() or not lists), *lists]
-    sieve.remove_opt_outs(applied)
+    remove_opt_outs(sieve, applied, as_of_last_run=as_of_last_run)
     desk.db.execute(
         "update store.history.campaigns set do_not_contact = ? where campaign = ?",
         [list(dict.fromkeys(map(desk.portable, applied))), campaign["campaign"]],

@@ -10,9 +10,9 @@ from liftmart_marts.campaigns.profit import profit_tables
 from liftmart_marts.campaigns.results import deciles_table, results_table
 from liftmart_marts.campaigns.uplift import uplift_tables
 from liftmart_marts.monitoring.plan import monitoring_tables
-from liftmart_marts.targets.labels import customer_attribute, measure_column
+from liftmart_marts.targets.labels import customer_attribute, label_attribute, measure_column
 from liftmart_warehouse.building import Catalog, Table, sql_table
-from liftmart_warehouse.config import Config
+from liftmart_warehouse.config import Config, Source, Target
 from liftmart_warehouse.errors import ProjectError, closest
 from liftmart_warehouse.names import identifier
 
@@ -38,7 +38,10 @@ def campaign_tables(config: Config) -> Iterator[Table]:
         "marts.campaign_outcomes",
         "",
         lambda catalog: {
-            "targets": [(t, measure_column(catalog, config, t)) for t in config.targets.values()]
+            "targets": [
+                (t, measure_column(catalog, config, t), _extracts(catalog, config, t))
+                for t in config.targets.values()
+            ]
         },
     )
     yield results_table(config)
@@ -53,6 +56,18 @@ def _stamp(catalog: Catalog) -> Mapping[str, object]:
     return history_stamp(
         catalog, "from history.campaigns order by campaign", "select count(*) from history.assignments"
     )
+
+
+def _extracts(catalog: Catalog, config: Config, target: Target) -> list[Source]:
+    """The source whose extracts date a column target's label against past contacts, if there is one."""
+    if target.is_dated or not config.with_role("contacts"):
+        return []
+    dated = [source for source in config.with_role("customers") if source.time]
+    if catalog.is_blank:
+        return dated
+    return [
+        source for source in dated if source.name == label_attribute(catalog, config, target).field.source
+    ]
 
 
 def _check_settings(config: Config) -> None:

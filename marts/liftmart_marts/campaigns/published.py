@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+from liftmart_marts.records import Record, records
 from liftmart_warehouse.database import Database
 from liftmart_warehouse.errors import ProjectError, closest
 from liftmart_warehouse.published import open_published
 from liftmart_warehouse.templates import render
-
-Records = list[dict[str, Any]]
 
 
 def list_campaigns(folder: Path) -> tuple[list[str], list[tuple[Any, ...]]]:
@@ -19,7 +18,7 @@ def list_campaigns(folder: Path) -> tuple[list[str], list[tuple[Any, ...]]]:
         return [column[0] for column in found.description], found.fetchall()
 
 
-def read_out(folder: Path, name: str, target: str | None) -> Records:
+def read_out(folder: Path, name: str, target: str | None) -> list[Record]:
     """A campaign's results, each followed by its deciles. The target that it was drawn for comes first."""
     with _open(folder, "marts.campaign_results") as db:
         known = dict(db.execute("select campaign, is_cancelled from marts.campaigns").fetchall())
@@ -30,16 +29,14 @@ def read_out(folder: Path, name: str, target: str | None) -> Records:
                 "warehouse appears with the next `liftmart run`."
             )
         query = render("campaigns/readout.sql", has_deciles=has_table(db, "marts.campaign_deciles"))
-        found = db.execute(query, {"campaign": spelt})
-        names = [column[0] for column in found.description]
-        records = [dict(zip(names, row, strict=True)) for row in found.fetchall()]
-    if not records:
+        results = records(db.execute(query, {"campaign": spelt}))
+    if not results:
         cause = "was cancelled" if known[spelt] else "has no target, or nobody who was contacted"
         raise ProjectError(f'The campaign "{spelt}" {cause}, so there is nothing to read out.')
-    targets = [record["target"] for record in records]
+    targets = [record["target"] for record in results]
     if target is not None and target not in targets:
         raise ProjectError(f'--target: "{spelt}" has no result for "{target}". {closest(target, targets)}')
-    return [record for record in records if target in (None, record["target"])]
+    return [record for record in results if target in (None, record["target"])]
 
 
 def _open(folder: Path, table: str) -> Database:

@@ -1,11 +1,14 @@
 """Did it work: every campaign's arms against its control, overall and by score decile."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from liftmart_analytics.labels import normalise_label
 from liftmart_marts.campaigns import terms
 from liftmart_marts.campaigns.declared import TARGET, Columns, declared_table, interval
+from liftmart_marts.records import records
 from liftmart_marts.targets.labels import is_binary
 from liftmart_warehouse.building import Build, Table
 from liftmart_warehouse.config import Config, Target
@@ -133,9 +136,7 @@ class _Reading:
 
 
 def _readings(build: Build, target: Target, query: str) -> Iterator[_Reading]:
-    found = build.db.execute("from marts.campaigns")
-    names = [column[0] for column in found.description]
-    campaigns = {row[:2]: dict(zip(names, row, strict=True)) for row in found.fetchall()}
+    campaigns = {(r["source"], r["campaign"]): r for r in records(build.db.execute("from marts.campaigns"))}
     binary = is_binary(build.catalog, target)
     for key, rows in build.db.execute(query).df().groupby(["source", "campaign"]):
         yield _Reading(build.project.config, target, binary, campaigns[key], rows)
@@ -183,35 +184,61 @@ def _by_decile(build: Build) -> Iterator["pd.DataFrame"]:
 
 
 def _is_as_designed(reading: _Reading) -> bool | None:
+    """Where another drew the arms, the design is not known, but an uneven loss of outcomes still shows."""
     from liftmart_analytics.campaigns import check_arm_sizes
 
-    campaign = reading.campaign
-    if campaign["source"] != terms.OWN or not campaign["control_count"]:
+    def fits(design: dict[Any, float]) -> bool:
+        sizes = check_arm_sizes(reading.known, arm="arm", design=design, are_drawn=True)
+        return bool(sizes["is_as_designed"].iloc[0])
+
+    campaign, rows = reading.campaign, reading.rows
+    if not campaign["control_count"]:
         return None
-    design: dict[object, float] = {
-        "contacted": campaign["treated_count"],
-        "control": campaign["control_count"],
-    }
-    return bool(
-        check_arm_sizes(reading.known, arm="arm", design=design, are_drawn=True)["is_as_designed"].iloc[0]
-    )
+    if campaign["source"] == terms.OWN:
+        return fits({"contacted": campaign["treated_count"], "control": campaign["control_count"]})
+    if reading.target.is_dated or len(reading.known) == len(rows):
+        return None
+    assigned: Counter[str] = Counter()
+    for arm, count in rows["arm"].value_counts().items():
+        assigned[normalise_label(arm)] += count
+    return None if fits(dict(assigned)) else False
 
 
-def _notes(reading: _Reading, status: str, is_as_designed: bool | None) -> Iterator[str]:
-    target, rows, campaign = reading.target, reading.rows, reading.campaign
+def _gap(reading: _Reading, status: str) -> str | None:
+    """Why outcomes are lacking, if any are."""
+    target, rows = reading.target, reading.rows
+    is_past_contact = reading.campaign["source"] not in (terms.OWN, terms.IN_FILE)
     if status == "waiting" and target.is_dated:
-        yield (
+        return (
             f"Too early for a verdict: the horizon has not closed for {(~rows['is_closed']).sum():,} of "
             f"{len(rows):,} customers. The data must be complete up to {rows['known_date'].max():%Y-%m-%d}."
         )
-    elif status == "waiting":
-        yield (
+    if status == "waiting" and is_past_contact:
+        last = rows["start_date"].max()
+        return f'Too early for a verdict: "{target.column}" needs an extract dated after {last:%Y-%m-%d}.'
+    if status == "waiting":
+        return (
             f'Too early for a verdict: nobody\'s "{target.column}" has changed since the draw. '
             "Load a later customer file."
         )
-    elif missing := int(rows["outcome"].isna().sum()):
-        cause = f"they were contacted before {target.source} begins" if target.is_dated else "it is blank"
-        yield f"{missing:,} customers have no outcome, as {cause}, and are left out."
+    if status == "no data" and is_past_contact and not target.is_dated:
+        return (
+            f'No verdict: nothing shows that "{target.column}" was recorded after the contact. Give its source '
+            'the date of its extracts, with time = "<column>", or use a target with a horizon.'
+        )
+    if not (missing := int(rows["outcome"].isna().sum())):
+        return None
+    if target.is_dated:
+        cause = f"they were contacted before {target.source} begins"
+    else:
+        cause = "it is blank or from before the contact" if is_past_contact else "it is blank"
+    return f"{missing:,} customers have no outcome, as {cause}, and are left out."
+
+
+def _notes(reading: _Reading, status: str, is_as_designed: bool | None) -> Iterator[str]:
+    target, campaign = reading.target, reading.campaign
+    if gap := _gap(reading, status):
+        yield gap
     if status == "complete" and not target.is_dated and campaign["start_date"]:
         yield f'"{target.column}" has no date or horizon: this is the difference as the latest file has it.'
     if is_as_designed is False:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 OWN = "liftmart campaign"
 """The `source` of a campaign that liftmart drew, as in macros/campaigns.sql."""
+IN_FILE = "customer file"
+"""That of one whose arm is a column of the customer file."""
 
 _LOSS = re.compile(
     r"churn|cancel|attrit|lapse|defect|unsubscr|terminat|inactiv|dormant|default|abandon"

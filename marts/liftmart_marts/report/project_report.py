@@ -1,7 +1,7 @@
 """A project's whole report, from its published tables."""
 
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import date, timedelta
 
 from liftmart_marts.report.business import read_business
 from liftmart_marts.report.campaigns import read_campaigns
@@ -12,6 +12,7 @@ from liftmart_marts.report.models import read_models
 from liftmart_marts.report.opening import needs_attention, read_answer
 from liftmart_marts.report.page import render_page
 from liftmart_marts.report.reader import Reader
+from liftmart_warehouse.config import Config
 from liftmart_warehouse.database import Database
 from liftmart_warehouse.project import Project
 
@@ -26,14 +27,13 @@ def project_report(db: Database, project: Project, user_marts: Collection[str] =
     champions = reader.rows("evaluation.summary", is_champion=True)
     answers = [read_answer(reader, champion) for champion in champions]
     targets = [answer.target for answer in answers[:_MOST_TARGETS]]
-    coverage = [row["as_of_date"] for row in reader.rows("core.coverage") if row["as_of_date"]]
     customers = reader.first("meta.tables", table_name="marts.customer_360")
     return render_page(
         "project.html",
         cache_folder=project.layout.private / "cache",
         title=warehouse["title"] or words(project.layout.root.name),
         warehouse=warehouse,
-        last_day=max(coverage) - timedelta(days=1) if coverage else None,
+        last_days=_last_days(reader, project.config),
         customer_count=customers and customers["row_count"],
         answers=answers[:_MOST_TARGETS],
         further_answers=answers[_MOST_TARGETS:],
@@ -49,3 +49,10 @@ def project_report(db: Database, project: Project, user_marts: Collection[str] =
         checks=reader.rows("meta.checks"),
         distributions=read_distributions(reader, _MOST_PICTURES),
     )
+
+
+def _last_days(reader: Reader, config: Config) -> list[date]:
+    """The days on which the sources end, earliest first. Campaigns come and go, so they count only alone."""
+    ends = {row["source"]: row["as_of_date"] for row in reader.rows("core.coverage") if row["as_of_date"]}
+    feeds = [end for name, end in ends.items() if config.sources[name].role != "contacts"]
+    return sorted({end - timedelta(days=1) for end in feeds or ends.values()})

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from decimal import Decimal
 from typing import Any
 
+from liftmart_marts.records import records
 from liftmart_warehouse.database import Database
 from liftmart_warehouse.templates import render
 
@@ -43,9 +44,7 @@ class Reader:
         return self._fetch(render(f"report/{name}.sql", **values)) if self.has(*needs) else []
 
     def _fetch(self, sql: str) -> list[Row]:
-        result = self.db.execute(sql)
-        names = [column[0] for column in result.description]
-        return [dict(zip(names, map(plain, row), strict=True)) for row in result.fetchall()]
+        return [{name: plain(value) for name, value in row.items()} for row in records(self.db.execute(sql))]
 
 
 def plain(value: Any) -> Any:

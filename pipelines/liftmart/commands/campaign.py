@@ -40,6 +40,11 @@ def _list_options(function: F) -> F:
             "--column", "columns", metavar="COL", multiple=True, help="A further column, personal or not."
         ),
         click.option(
+            "--as-of-last-run",
+            is_flag=True,
+            help="Go on although a source has changed, and so miss any opt-out that came after the last run.",
+        ),
+        click.option(
             "--do-not-contact", type=_FILE, multiple=True, help="A file of ids, phone numbers or addresses."
         ),
     ):
@@ -126,7 +131,7 @@ def create(
     """Choose whom to contact, hold out a control group, and write the list."""
     from liftmart.campaign_output import describe_draw, print_rules, say
     from liftmart_marts.campaigns.actions import create_campaign
-    from liftmart_marts.campaigns.drawing import Brief
+    from liftmart_marts.campaigns.brief import Brief
     from liftmart_marts.campaigns.exporting import Output
     from liftmart_marts.campaigns.terms import is_loss
     from liftmart_warehouse.project import Project
@@ -154,6 +159,7 @@ def export(
     name: str,
     folder: Path,
     do_not_contact: tuple[Path, ...],
+    as_of_last_run: bool,
     columns: tuple[str, ...],
     output: Path | None,
     verbatim: bool,
@@ -167,7 +173,9 @@ def export(
     from liftmart_warehouse.project import Project
 
     to = Output(output, verbatim, overwrite)
-    exported = export_campaign(Project.load(folder), name, to, _tell, columns, do_not_contact)
+    exported = export_campaign(
+        Project.load(folder), name, to, _tell, columns, do_not_contact, as_of_last_run=as_of_last_run
+    )
     print_rules("assigned to be contacted", exported.assigned_count, exported.removed, output_format)
     for line in (*exported.notes, f"The list of {exported.row_count:,}: {exported.path}"):
         say(line, output_format)

@@ -8,11 +8,21 @@ select
     campaigns.control_count,
     erased_count,
 {% if has_results %}
-    case when is_cancelled then 'cancelled' when is_waiting then 'waiting' when not is_waiting then 'complete' end as status,
+    case
+        when is_cancelled then 'cancelled'
+        when is_waiting then 'waiting'
+        when has_data then 'complete'
+        when not has_data then 'no data'
+    end as status,
     known_date
 from marts.campaigns
 left join (
-    select source, campaign, bool_or(status = 'waiting') as is_waiting, max(known_date) as known_date
+    select
+        source,
+        campaign,
+        bool_or(status = 'waiting') as is_waiting,
+        bool_or(status = 'complete') as has_data,
+        max(known_date) as known_date
     from (
         select * from marts.campaign_results
         qualify is_primary or not bool_or(is_primary) over (partition by source, campaign)

@@ -7,7 +7,7 @@ with members as (
     inner join marts.campaigns using (source, campaign)
 ),
 
-{% for target, measure in targets %}
+{% for target, measure, extracts in targets %}
 {% set rows %}
 {% if target.is_dated %}
     select
@@ -27,14 +27,29 @@ with members as (
         members.*,
         null::date as cutoff_date,
         null::date as known_date,
-        -- Nothing dates this label. Only a change in it shows that a later file has come.
-        source <> {{ OWN }} or bool_or(label is not null and label is distinct from first_label) over (
-            partition by source, campaign
-        ) as is_closed,
-        label as outcome
+        -- The label has no date of its own. A change since the draw, or an extract's date, shows that it is later.
+        case source
+            when {{ OWN }} then bool_or(label is not null and label is distinct from first_label) over whole
+            when {{ IN_FILE }} then true
+            else coalesce(max(extract_date) over () > max(start_date) over whole, true)
+        end as is_closed,
+        -- A label that may be older than the contact is no outcome of it.
+        if(source in ({{ OWN }}, {{ IN_FILE }}) or extract_date > start_date, label, null) as outcome
     from members
+    left join (
+        select customer_id, max(extract_date) as extract_date
+        from (
+            select null::varchar as customer_id, null::date as extract_date
+    {% for source in extracts %}
+            union all
+            select customer_id, extract_date from staging.{{ source.name }}
+    {% endfor %}
+        )
+        group by customer_id
+    ) as extracts using (customer_id)
     left join marts.labels_{{ target.name }} using (customer_id)
     where source <> {{ OWN }} or own_target = {{ target.name | text }}
+    window whole as (partition by source, campaign)
 {% endif %}
 {% endset %}
 of_{{ target.name }} as (
@@ -43,7 +58,7 @@ of_{{ target.name }} as (
 
 {% endfor %}
 stacked as (
-{% for target, _ in targets %}
+{% for target, _, _ in targets %}
     select * from of_{{ target.name }}{{ " union all by name" if not loop.last }}
 {% endfor %}
 )
