@@ -58,6 +58,14 @@ def test_a_copy_is_not_loaded_twice(shop):
     assert shop.load().notes == []
 
 
+def test_only_some_files_may_have_a_row_of_units(shop):
+    shop.save("01.csv", ",,EUR", *JANUARY)
+    shop.save("02.csv", *FEBRUARY)
+    shop.save("03.csv", ",YYYY-MM-DD,EUR", "a,2024-03-01,5")
+    loaded = shop.load()
+    assert (shop.values(), loaded.rows_rejected, len(loaded.notes)) == ([1, 2, 2, 3, 4, 5], 0, 2)
+
+
 def test_a_corrected_file_replaces_its_rows_even_after_a_rename(shop):
     shop.save("01.csv", *JANUARY)
     shop.save("02.csv", *FEBRUARY)

@@ -22,6 +22,13 @@ def save_workbook(path, sheets):
     return path
 
 
+def test_a_sheet_may_have_a_row_of_units(tmp_path):
+    table = [["Id", "Fee"], [None, "EUR"], ["a", 2], ["b", 3]]
+    result = read(save_workbook(tmp_path / "book.xlsx", {"Fees": (0, 0, table)}))
+    assert (result.rows, result.lines) == ([("a", 2), ("b", 3)], [3, 4])
+    assert "line 2 is a row of units" in result.notes[0]
+
+
 def test_a_workbook_is_read_wherever_its_table_lies(tmp_path):
     table = [
         ["Customers in March"],

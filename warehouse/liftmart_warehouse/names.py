@@ -8,7 +8,12 @@ UNKNOWN = "Unknown"
 """The member that holds facts with no customer or no lookup key, so that joins keep totals whole."""
 
 _WORD_STARTS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_ID_NAME = re.compile(r"(^|_)(id|uuid|guid)$|^(row_?(number|num|no|id)|index|unnamed_\d+)$")
+# In `CUSTOMERID` nothing shows where a word starts, and `PAID` or `VALID` must not pass for an id.
+_IDENTIFIED = (
+    "customer|cust|client|account|acct|member|subscriber|user|household|person|employee|contact|contract"
+    "|subscription|policy|order|invoice|transaction|payment|product|item|store|campaign|session|event|record"
+)
+_ID_NAME = re.compile(rf"(^|_|{_IDENTIFIED})(id|uuid|guid)$|^(row_?(number|num|no|id)|index|unnamed_\d+)$")
 
 
 def snake_case(header: str) -> str:

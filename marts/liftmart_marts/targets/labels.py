@@ -11,10 +11,11 @@ from liftmart_warehouse.building import Build, Catalog, Table, sql_table
 from liftmart_warehouse.config import Config, Target
 from liftmart_warehouse.errors import ProjectError
 from liftmart_warehouse.names import identifier
+from liftmart_warehouse.reading.missing import MARKERS
 from liftmart_warehouse.star.fields import Field, field_for, find_field, staged_fields
 from liftmart_warehouse.star.links import Attribute, describe_customers
 
-_BLANKS = {"na", "n/a", "#n/a", "nan", "null", "?", "unknown"}
+_BLANKS = {*MARKERS, "unknown"}
 
 
 def labels_table(config: Config, target: Target) -> Table:

@@ -75,7 +75,7 @@ def _same_id(table: Table, anchor: Column) -> Column | None:
             return min(sizes) >= 0.9 * max(sizes) and column.overlap(anchor) >= 0.9, 0
         if is_namesake:
             return True, 8
-        could_be = rank >= NAMED or (column.type == anchor.type == "VARCHAR" and column.values.distinct > 20)
+        could_be = rank >= NAMED or (column.is_text and anchor.is_text and column.values.distinct > 20)
         return could_be and column.overlap(anchor) >= 0.5, rank
 
     fits = {column: fit(column) for column in table.columns}
@@ -104,4 +104,4 @@ def _may_join(lookup: Table, key: Column, held: Column) -> bool:
     # Numbers overlap by chance, so they need a name too: `plan_id` for the `id` of plans.
     subject = re.sub("(ies|s|y)$", "", lookup.name.rpartition("_")[2])
     is_named_after = key.says(_ANY_ID) and len(subject) > 2 and subject in held.plain
-    return is_named_after or key.type == held.type == "VARCHAR"
+    return is_named_after or (key.is_text and held.is_text)

@@ -61,7 +61,7 @@ def _subscriptions(table: Table, is_unique: bool) -> dict[str, object] | None:
     if not is_contracts and (end.values.filled > 0.95 * table.row_count or not end.values.filled):
         return None
     fee = first_saying((column for column in table.public if column.is_number), _FEE)
-    plan = first_saying((c for c in table.public if c.type == "VARCHAR" and c.values.distinct <= 30), _PLAN)
+    plan = first_saying((c for c in table.public if c.is_text and c.values.distinct <= 30), _PLAN)
     return {
         "role": "subscriptions",
         "start": start.header,

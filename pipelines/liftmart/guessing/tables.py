@@ -10,7 +10,8 @@ from pathlib import Path
 from liftmart_analytics.labels import infer_positive
 from liftmart_warehouse.database import Database
 from liftmart_warehouse.names import snake_case
-from liftmart_warehouse.reading.columns import family_of, match_header
+from liftmart_warehouse.reading.columns import match_header
+from liftmart_warehouse.sql_types import Typed
 from liftmart_warehouse.templates import render
 
 SAMPLE_SIZE = 400
@@ -36,7 +37,7 @@ class Values:
 
 
 @dataclass(eq=False)
-class Column:
+class Column(Typed):
     db: Database
     relation: str
     name: str
@@ -51,14 +52,6 @@ class Column:
     def values(self) -> Values:
         query = render("guessing/column.sql", table=self.relation, column=self.name, sample_size=SAMPLE_SIZE)
         return Values(*self.db.execute(query).fetchall()[0])
-
-    @property
-    def is_number(self) -> bool:
-        return family_of(self.type) == "number"
-
-    @property
-    def is_time(self) -> bool:
-        return family_of(self.type) == "time"
 
     @property
     def is_flag(self) -> bool:

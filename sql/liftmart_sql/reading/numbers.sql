@@ -1,11 +1,4 @@
 {# How people write numbers. `value` is always trimmed text. #}
-{% set MISSING = "('na', 'n/a', '#n/a', '#na', 'n.a.', 'null', '(null)', '<na>', 'nan', 'nat', '?', '.', '-', '--',
-    '–', '—', '\\n', '#div/0!', '#value!', '#ref!', '#num!', '#null!', '#name?', '0000-00-00', '00000000',
-    '0000-00-00 00:00:00', '0001-01-01', '0001-01-01 00:00:00', '0001-01-01t00:00:00')" %}
-{% set PLACEHOLDERS = "('unknown', 'none', 'missing', 'nil', 'blank', '(blank)', 'empty', 'not available',
-    'not applicable', 'not known', 'not given', 'not provided', 'not specified', 'not set', 'unspecified',
-    'undefined', 'no data', 'tbd', 'tbc', 'unk', 'inf', '-inf', 'infinity', '-infinity')" %}
-
 {% set gap = "[ \\x{a0}\\x{202f}\\x{2009}]" %}
 {% set CURRENCY = "(?:(?:US|AU|CA|NZ|HK|[ACRS])?\\p{Sc}|USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|ZAR|kr\\.?|zł|Kč|Rs\\.?)" %}
 {% set before = "[-+−(]?" ~ gap ~ "*(?:" ~ CURRENCY ~ gap ~ "*[-+−(]?" ~ gap ~ "*)?" %}

@@ -27,7 +27,7 @@ select
 {% for column in columns if column.kind not in ("id", "text") %}
         when {{ typed(column) }} is null
     {% if not column.is_required %}
-            and upper(coalesce({{ cell(column) }}, 'NA')) not in ('NA', 'N/A', '#N/A', 'NULL', '?')
+            and lower(coalesce({{ cell(column) }}, 'na')) not in ({{ markers | map("text") | join(", ") }})
     {% endif %}
             then {{ column.header | text }}
 {% endfor %}

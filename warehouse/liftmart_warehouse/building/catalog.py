@@ -13,28 +13,15 @@ import sqlglot
 from sqlglot import exp
 
 from liftmart_warehouse.database import Database
+from liftmart_warehouse.sql_types import Typed
 
 T = TypeVar("T")
 
-_NUMBER_TYPES = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "FLOAT", "DOUBLE", "DECIMAL")
-
 
 @dataclass(frozen=True)
-class TableColumn:
+class TableColumn(Typed):
     name: str
     type: str
-
-    @property
-    def is_number(self) -> bool:
-        return self.type.removeprefix("U").partition("(")[0] in _NUMBER_TYPES
-
-    @property
-    def is_time(self) -> bool:
-        return self.type.startswith(("DATE", "TIMESTAMP"))
-
-    @property
-    def is_text(self) -> bool:
-        return self.type == "VARCHAR"
 
 
 class Catalog:

@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from liftmart_warehouse.config import Source
-from liftmart_warehouse.reading.columns import family_of, find_column
+from liftmart_warehouse.reading.columns import find_column
 from liftmart_warehouse.reading.extract import Input
 from liftmart_warehouse.reading.schema import Field
 from liftmart_warehouse.reading.stored import Stored, keep_rows, stored_rows
+from liftmart_warehouse.sql_types import family_of
 from liftmart_warehouse.templates import render
 
 _STRAY_GAP = timedelta(days=366)

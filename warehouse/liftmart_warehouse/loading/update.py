@@ -13,11 +13,12 @@ from liftmart_warehouse.loading.drift import Dated, check_columns
 from liftmart_warehouse.loading.history import Entry, Load, SourceHistory
 from liftmart_warehouse.loading.overwriting import Rows, Succession
 from liftmart_warehouse.project import Project
-from liftmart_warehouse.reading.batch import Batch, Part, check_headers
-from liftmart_warehouse.reading.columns import family_of, find_column, header_keys
+from liftmart_warehouse.reading.batch import Batch, Part
+from liftmart_warehouse.reading.columns import find_column, header_keys
 from liftmart_warehouse.reading.extract import Extract, Input
 from liftmart_warehouse.reading.schema import Field, Witness
 from liftmart_warehouse.reading.stored import stored_rows
+from liftmart_warehouse.sql_types import family_of
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class Update:
         if self._pending:
             # JSON may leave a key out of a whole file, so only all files together must have every column.
             headers = [known.column.header for known in self.fields]
-            check_headers(replace(self._reader, label=self._pending[0].load.file), headers)
+            replace(self._reader, label=self._pending[0].load.file).check_headers(headers)
 
     def _keep(self, load: Load, file: Arrival | None) -> _Kept:
         witness = store.witness_from_json(load, self._batch.witness)

@@ -14,8 +14,7 @@ from typing import TypeVar
 
 import duckdb
 
-from liftmart_warehouse.errors import closest
-from liftmart_warehouse.reading.columns import match_header
+from liftmart_warehouse.reading import missing
 from liftmart_warehouse.reading.conventions import DoubtError, check_date_formats
 from liftmart_warehouse.reading.conversions import Conversion, column_notes, conversion_for
 from liftmart_warehouse.reading.evidence import Evidence, declared, survey
@@ -119,7 +118,7 @@ class Batch:
         layout = _layout(extract)
         model = self._models.get(layout)
         if model is None and not (extract.has_lines or extract.is_sparse):
-            check_headers(part.source, extract.headers)
+            part.source.check_headers(extract.headers)
         unknown = []
         for position, (sql_type, intent) in enumerate(zip(extract.types, witness.intents, strict=True)):
             evidence = declared(sql_type, intent, extract.row_count) or (
@@ -228,6 +227,7 @@ class Batch:
                 "reading/typed.sql",
                 conversions=conversions,
                 extract=extract,
+                missing=missing,
                 relation=_RELATION,
                 zone=self.options.timezone,
             )
@@ -294,15 +294,3 @@ def _is_fair_guess(evidence: Evidence, intent: Intent) -> bool:
     return bool(evidence.value_count) and (
         evidence.is_pure or (evidence.is_sure and evidence.is_firm_text(intent))
     )
-
-
-def check_headers(source: Input, all_headers: Sequence[str]) -> None:
-    options, headers = source.options, [header for header in all_headers if header]
-    missing = [typed for typed in options.expected if match_header(headers, typed) is None]
-    if not missing:
-        return
-    hint = closest(missing[0], headers)
-    if options.personal and len(missing) == len(options.expected):
-        # The first row may then be a person's, so none of it is repeated.
-        hint = f"It has none of the columns named here. Check its header, or set {options.setting('header_row', 2)}."
-    raise source.error(f'has no column "{missing[0]}". {hint}', options.expected[missing[0]])

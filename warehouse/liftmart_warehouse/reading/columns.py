@@ -3,40 +3,21 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from liftmart_warehouse.errors import ProjectError, closest
 from liftmart_warehouse.names import match_key
+from liftmart_warehouse.sql_types import Typed
 
 
 @dataclass(frozen=True)
-class Column:
+class Column(Typed):
     name: str
     """In snake_case, and unique in its table."""
     header: str
     """As the file spells it."""
     type: str
     """VARCHAR, BIGINT, DECIMAL(p,s), DOUBLE, DATE or TIMESTAMP. BOOLEAN only on request."""
-
-    @property
-    def is_number(self) -> bool:
-        return family_of(self.type) == "number"
-
-    @property
-    def is_time(self) -> bool:
-        return family_of(self.type) == "time"
-
-
-@cache
-def family_of(sql_type: str) -> str:
-    """`number`, `time`, `boolean` or `text`."""
-    if (sql_type.endswith(("]", ")")) and not sql_type.startswith("DECIMAL")) or sql_type.endswith("]"):
-        return "text"
-    if sql_type.startswith(("DECIMAL", "DOUBLE", "FLOAT")) or sql_type.endswith(("INT", "INTEGER")):
-        return "number"
-    if sql_type.startswith(("DATE", "TIMESTAMP")):
-        return "time"
-    return "boolean" if sql_type == "BOOLEAN" else "text"
 
 
 @lru_cache(maxsize=64)

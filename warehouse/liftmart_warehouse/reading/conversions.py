@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from liftmart_warehouse.reading.columns import family_of
 from liftmart_warehouse.reading.evidence import NUMBERS, TIMES, WRITTEN_TIMES, Evidence
 from liftmart_warehouse.reading.extract import Extract
 from liftmart_warehouse.reading.intents import Intent
 from liftmart_warehouse.reading.options import ReadOptions
 from liftmart_warehouse.reading.schema import Field, Schema, Witness, scale_of
+from liftmart_warehouse.sql_types import family_of
 
 _PIVOT, _BIRTH_PIVOT = 69, 30
 """A two-digit year below this is in the 2000s."""

@@ -36,11 +36,13 @@ def open_delimited(source: Input, path: Path) -> Extract:
     text = open_text(source, path)
     head, index = _find_head(source, text)
     header, body = head.rows[index], head.rows[index + 1 :]
+    has_units = bool(body) and grid.is_units(body[0], body[1:])
+    notes = [grid.units_note(source, head.starts[index + 1])] if has_units else []
     width = grid.extent(header)
     if width < len(header):
         width = max(grid.extent(row) for row in [header, *body] if len(row) <= len(header))
     source.check_width(width)
-    first_line = head.ends[index] + 1
+    first_line = head.ends[index + has_units] + 1
     tail = _last_rows(text, head.delimiter, min(grid.FOOT_ROWS, text.line_count - first_line + 1))
     footer = tail[len(tail) - grid.footer_length(tail, width) :]
     last_line = text.line_count - len(footer)
@@ -53,7 +55,7 @@ def open_delimited(source: Input, path: Path) -> Extract:
             extract,
             is_comma_separated=head.delimiter == ",",
             possible_total=grid.possible_total(tail[: len(tail) - len(footer)], last_line),
-            notes=grid.footer_notes(source, footer, last_line + 1),
+            notes=notes + grid.footer_notes(source, footer, last_line + 1),
         )
 
     def mended() -> Extract:
@@ -70,14 +72,20 @@ def open_delimited(source: Input, path: Path) -> Extract:
 
 def _find_head(source: Input, text: Text) -> tuple[_Head, int]:
     """The first rows, and which is the header. Files that open with the same header are looked into once."""
-    opening, line_end, _ = first_bytes(text.path, _TAIL_BYTES).partition(b"\n")
-    if opening in source.seen_heads:
-        return source.seen_heads[opening], 0
+    opening, line_end, rest = first_bytes(text.path, _TAIL_BYTES).partition(b"\n")
+    if (seen := source.seen_heads.get(opening)) and not _opens_with_units(rest, seen):
+        return seen, 0
     head = _read_head(source, text)
     index = grid.find_header(source, head.rows, head.starts)
-    if line_end and head.ends[index] == 1 and grid.extent(head.rows[0]) == len(head.rows[0]) > 1:
+    is_plain = line_end and head.ends[index] == 1 and grid.extent(head.rows[0]) == len(head.rows[0]) > 1
+    if is_plain and not _opens_with_units(rest, head):
         source.seen_heads[opening] = head
     return head, index
+
+
+def _opens_with_units(body: bytes, head: _Head) -> bool:
+    first = _parse(body.decode(errors="replace").splitlines(), head.delimiter, 1).rows
+    return any(grid.is_units(row, head.rows[2:]) for row in first)
 
 
 def _read_head(source: Input, text: Text) -> _Head:

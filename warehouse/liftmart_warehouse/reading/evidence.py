@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
-from liftmart_warehouse.reading.columns import family_of
+from liftmart_warehouse.reading import missing
 from liftmart_warehouse.reading.extract import Extract, Input
 from liftmart_warehouse.reading.intents import Intent
+from liftmart_warehouse.sql_types import family_of
 from liftmart_warehouse.templates import render
 
 # The forms are those of survey.sql. `aside` is a word such as "Refused" that stands in for a missing number.
@@ -173,6 +174,7 @@ def _survey(
     query = render(
         "reading/survey.sql",
         extract=extract,
+        missing=missing,
         positions=positions,
         row_limit=row_limit,
         is_thorough=is_thorough,

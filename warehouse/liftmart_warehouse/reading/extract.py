@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from liftmart_warehouse.database import Database
-from liftmart_warehouse.errors import ProjectError
+from liftmart_warehouse.errors import ProjectError, closest
 from liftmart_warehouse.names import literal
 from liftmart_warehouse.reading import limits
+from liftmart_warehouse.reading.columns import match_header
 from liftmart_warehouse.reading.options import ReadOptions
 from liftmart_warehouse.templates import render
 
@@ -79,6 +80,18 @@ class Input:
             raise self.error(
                 f"has {column_count:,} columns, and the limit is {limits.COLUMNS:,}. Export fewer of them."
             )
+
+    def check_headers(self, all_headers: Sequence[str]) -> None:
+        options, headers = self.options, [header for header in all_headers if header]
+        missing = [typed for typed in options.expected if match_header(headers, typed) is None]
+        if not missing:
+            return
+        hint = closest(missing[0], headers)
+        if options.personal and len(missing) == len(options.expected):
+            # The first row may then be a person's, so none of it is repeated.
+            setting = options.setting("header_row", 2)
+            hint = f"It has none of the columns named here. Check its header, or set {setting}."
+        raise self.error(f'has no column "{missing[0]}". {hint}', options.expected[missing[0]])
 
     def check_rejects(self, rejects: Sequence[Reject], row_count: int, count: int | None = None) -> None:
         """Stop if too many rows are rejected. `count` says how many, when `rejects` are only the first."""

@@ -1,9 +1,10 @@
-"""Finding the table among the rows of a sheet or a text file: titles above it, totals and notes below."""
+"""Finding the table among the rows of a sheet or a text file: titles and units above it, totals and notes below."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 
+from liftmart_warehouse.reading import missing
 from liftmart_warehouse.reading.columns import match_header
 from liftmart_warehouse.reading.extract import Input
 
@@ -22,6 +23,13 @@ _TOTAL = re.compile(
     r"|razem|итого|всего|合計|合计|总计|總計)( (général|general|geral|result|\(.*\)))? ?:?",
     re.I,
 )
+_UNIT = re.compile(
+    r"\(\D+\)|\[\D+\]|(in )?(k?[$€£¥₹%#]|k?(usd|eur|gbp|chf|cad|aud|jpy|cny|inr|brl|sek|nok|dkk|pln)|[kmg]b|k[gm]|kwh"
+    r"|(year|yr|month|week|day|hour|hr|minute|min|second|sec|unit|piece|pc|dollar|euro|pound)s?"
+    r"|percent|count|number|text|id|date|yes/no|y/n|[ymd]{2,4}[-./][ymd]{2,3}[-./][ymd]{2,4})( ?(/|per) ?[a-z]+)?",
+    re.I,
+)
+_NO_UNIT = {"", *missing.MARKERS, *missing.PLACEHOLDERS}
 
 
 def filled(row: Row) -> int:
@@ -119,6 +127,27 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
     typed = {index: kind for index, kind in _typed_columns(below).items() if _kind("".join(row[index:][:1]))}
     alike = [i for i, kind in typed.items() if _kind(row[i]) == kind and not _YEAR.fullmatch(row[i].strip())]
     return len(alike) > len(typed) / 2
+
+
+def is_units(row: Row, below: Sequence[Row]) -> bool:
+    """Whether the row under the header only says what its columns are measured in, as `,,EUR,months` does."""
+    cells = {index: cell.strip() for index, cell in enumerate(row) if cell.strip().lower() not in _NO_UNIT}
+    if not cells or any(_kind(cell) != "word" for cell in cells.values()):
+        return False
+    typed = _typed_columns(below)
+    # A word that the column holds again, such as `Refused`, is an answer.
+    over_typed = [
+        cell
+        for index, cell in cells.items()
+        if index in typed and not any(cell == "".join(other[index:][:1]).strip() for other in below)
+    ]
+    over_text = [cell for index, cell in cells.items() if index not in typed]
+    has_a_unit = any(map(_UNIT.fullmatch, over_typed))
+    return all(map(_UNIT.fullmatch, over_text)) and (has_a_unit or (len(over_typed) > 1 and "" in row))
+
+
+def units_note(source: Input, line: int) -> str:
+    return f"{source.label}: line {line} is a row of units, and was not loaded."
 
 
 def clean_headers(row: Row) -> tuple[str, ...]:

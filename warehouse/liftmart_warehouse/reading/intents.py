@@ -4,16 +4,14 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from liftmart_warehouse.names import snake_case
+from liftmart_warehouse.names import is_id_name, snake_case
 from liftmart_warehouse.reading.columns import header_keys, match_header
 from liftmart_warehouse.reading.options import ReadOptions
 
 _LABEL = re.compile(
     r"(^|_)(zip(code)?|post(al)?_?code|postal|plz|cep|(tele)?phone|mobile|msisdn|fax)(_(code|no|number|\d))?$"
 )
-_CODE = re.compile(
-    r"(^|_)(id|code|no|nr|number|key|ref|reference|sku|upc|ean|invoice|account)$|^id_|customerid"
-)
+_CODE = re.compile(r"(^|_)(id|code|no|nr|number|key|ref|reference|sku|upc|ean|invoice|account)$|^id_")
 _DATED = re.compile(
     r"(^|_)(date|datum|fecha|dob|timestamp)(_|$)|(birth|start|end|order|invoice|signup)date$"
     r"|(^|_)(joined|created|updated|signup|last_seen)$|(ed|sent)_(at|on)$"
@@ -79,7 +77,7 @@ def intents_for(headers: tuple[str, ...], options: ReadOptions) -> list[Intent]:
                 else format_at.get(index),
                 is_id=index in ids and family == "text",
                 is_customer=index in customer,
-                is_code=is_label or index in keys or bool(_CODE.search(name)),
+                is_code=is_label or index in keys or is_id_name(name) or bool(_CODE.search(name)),
                 is_dated=bool(_DATED.search(name)),
                 is_birth=bool(_BIRTH.search(name)),
                 is_required=index in required,

@@ -6,10 +6,11 @@ from functools import cached_property
 
 from liftmart_warehouse.names import free_name, snake_case
 from liftmart_warehouse.reading import conventions
-from liftmart_warehouse.reading.columns import Column, family_of, header_keys, match_header
+from liftmart_warehouse.reading.columns import Column, header_keys, match_header
 from liftmart_warehouse.reading.evidence import Evidence, pooled
 from liftmart_warehouse.reading.intents import Intent
 from liftmart_warehouse.reading.options import ReadOptions
+from liftmart_warehouse.sql_types import family_of
 
 _MONEY_SCALE = 6
 """More decimal places than this are a measurement or a float's noise."""

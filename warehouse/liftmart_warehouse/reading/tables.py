@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from liftmart_warehouse.database import Database, in_memory
 from liftmart_warehouse.names import free_name, identifier
-from liftmart_warehouse.reading.batch import Batch, check_headers
+from liftmart_warehouse.reading.batch import Batch
 from liftmart_warehouse.reading.columns import Column, find_column, find_header
 from liftmart_warehouse.reading.extract import Input, Reject
 from liftmart_warehouse.reading.formats import open_file
@@ -72,7 +72,7 @@ def read_frame(path: Path | str, options: ReadOptions = _DEFAULTS) -> "pd.DataFr
 def _read(source: Input, path: Path) -> tuple[Reading, str]:
     batch = Batch(source.options)
     extract = open_file(source, unpack(source, path))
-    check_headers(source, extract.headers)
+    source.check_headers(extract.headers)
     part = batch.add(source, extract)
     columns = [field.column for field in batch.schema().fields]
     batch.finish()

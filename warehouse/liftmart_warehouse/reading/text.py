@@ -9,6 +9,8 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,7 @@ from liftmart_warehouse.reading.extract import Input
 
 BLOCK_BYTES = 1 << 18
 _SAMPLE_BYTES = 1 << 16
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _UNPACKERS: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh9": bz2.open,
@@ -100,22 +102,17 @@ def open_text(source: Input, path: Path) -> Text:
 
 def _encoding_of(source: Input, path: Path) -> str:
     with path.open("rb") as file:
-        # Every candidate agrees on ASCII, so the first block with anything else in it is the one that tells.
-        while (block := file.read(_SAMPLE_BYTES)).isascii():
-            if not block:
-                return "utf-8"
-        block += file.readline(limits.LINE_BYTES)
-        block += file.read(len(block) % 2) if b"\0" in block else b""
+        # ASCII reads alike in all of them, so the sample is the first block that holds anything else.
+        sample = next(filterfalse(bytes.isascii, iter(partial(file.read, _SAMPLE_BYTES), b"")), None)
+    if sample is None:
+        return "utf-8"
 
-    import charset_normalizer
+    import chardet
 
-    # Left to rank them by how natural the text looks, it takes a short UTF-8 file for Windows-1252.
-    matches = charset_normalizer.from_bytes(
-        block, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
-    )
-    if not matches:
+    encoding = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
         raise _is_not_text(source)
-    return min((match.encoding for match in matches), key=_ENCODINGS.index)
+    return encoding
 
 
 def _is_not_text(source: Input) -> Exception:

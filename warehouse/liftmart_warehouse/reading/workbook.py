@@ -131,7 +131,10 @@ def _read_sheet(source: Input, sheet: calamine.CalamineSheet) -> Extract:
     head = list(islice(numbered, (source.options.header_row or 0) + grid.HEAD_ROWS))
     if not head:
         raise source.is_empty()
-    header_line, header = head[grid.find_header(source, [row for _, row in head], [line for line, _ in head])]
+    lines, top = zip(*head, strict=True)
+    index = grid.find_header(source, top, lines)
+    has_units = index + 1 < len(top) and grid.is_units(top[index + 1], top[index + 2 :])
+    header, header_line = top[index], lines[index + has_units]
     while not grid.filled(rows[-1]):
         rows.pop()
     body = rows[header_line:]
@@ -143,7 +146,8 @@ def _read_sheet(source: Input, sheet: calamine.CalamineSheet) -> Extract:
     extract.first_line = header_line + 1
     extract.plain_numbers = plain
     extract.possible_total = grid.possible_total(body[:end], header_line + end)
-    extract.notes = grid.footer_notes(source, body[end:], header_line + end + 1)
+    extract.notes = [grid.units_note(source, header_line)] if has_units else []
+    extract.notes += grid.footer_notes(source, body[end:], header_line + end + 1)
     return extract
 
 

@@ -11,6 +11,7 @@ from liftmart_warehouse.errors import ProjectError
 from liftmart_warehouse.names import identifier, match_key, snake_case
 from liftmart_warehouse.project import Project
 from liftmart_warehouse.reading import Column
+from liftmart_warehouse.reading.missing import MARKERS
 from liftmart_warehouse.spark.cells import read_cells
 from liftmart_warehouse.spark.dialect import portable, to_spark, view_name
 from liftmart_warehouse.star.derive import derived_expression, inputs_of
@@ -55,7 +56,9 @@ def sum_source(spark: Any, project: Project, source: Source) -> Summed:
     stored = dict(cells.dtypes)
     absent = {column.name for column in columns} - stored.keys()
     kinds = [_typed(config, source, c, stored[c.name]) for c in columns if c.name not in absent]
-    typed, faults = _best_typing(kinds, lambda kinds: query("spark/typed.sql", columns=kinds))
+    typed, faults = _best_typing(
+        kinds, lambda kinds: query("spark/typed.sql", columns=kinds, markers=MARKERS)
+    )
     rows_read = typed.count()
     _check_faults(source, faults, rows_read)
     define(f"raw.{source.name}", typed.where("_fault is null"))
