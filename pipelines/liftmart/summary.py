@@ -2,16 +2,15 @@
 
 import os
 import shlex
-from typing import Any
 
 import click
 
 from liftmart.printing import print_rows, printable
-from liftmart_marts.records import records
+from liftmart_marts.records import Record, records
 from liftmart_warehouse.database import Database
 from liftmart_warehouse.layout import Layout
-from liftmart_warehouse.names import literal
 from liftmart_warehouse.published import open_published
+from liftmart_warehouse.templates import render
 
 _SCHEMES = {
     "kfold": "cross-validated",
@@ -28,11 +27,8 @@ def print_summary(layout: Layout) -> None:
     with open_published(layout.root) as db:
         [(title, is_simulated)] = db.execute("select title, is_simulated from meta.warehouse").fetchall()
         _heading((title or layout.root.name) + (" (simulated data)" if is_simulated else ""))
-        _print_query(
-            db,
-            "select source, count(*) as loads, sum(rows_read) as rows_read, sum(rows_loaded) as loaded, "
-            "sum(rows_rejected) as rejected from meta.loads where status = 'active' group by all order by min(load_id)",
-        )
+        loads = "source, load_count as loads, rows_read, rows_loaded as loaded, rows_rejected as rejected"
+        _print_query(db, f"select {loads} from ({render('report/sources.sql')})")
         _print_notes(db)
         tables = {name for (name,) in db.execute("select table_name from meta.tables").fetchall()}
         if {"evaluation.summary", "evaluation.deciles"} <= tables:
@@ -69,7 +65,7 @@ def _print_notes(db: Database) -> None:
         click.echo("\n" + "\n".join(map(printable, lines)))
 
 
-def _print_champion(db: Database, figures: dict[str, Any]) -> None:
+def _print_champion(db: Database, figures: Record) -> None:
     _heading(f"{figures['target']}: the champion is {figures['model']}")
     parts = [
         f"{label} {figures[name]:.{places}f}" + _interval(figures, name, places)
@@ -82,16 +78,11 @@ def _print_champion(db: Database, figures: dict[str, Any]) -> None:
     click.echo(
         f"{', '.join(parts)}, {_SCHEMES[figures['scheme']]}, from {figures['row_count']:,} predictions.\n"
     )
-    outcome = "responses, response_rate" if figures["rmse"] is None else "profit, mean_profit"
-    _print_query(
-        db,
-        f"select decile, individuals, {outcome}, lift, cum_lift, cum_lift_low, cum_lift_high, cum_capture "
-        f"from evaluation.deciles where target = {literal(figures['target'])} "
-        f"and model = {literal(figures['model'])} order by decile",
-    )
+    champion = {"target": figures["target"], "model": figures["model"], "is_binary": figures["rmse"] is None}
+    _print_query(db, render("report/champion_deciles.sql", **champion))
 
 
-def _interval(figures: dict[str, Any], name: str, places: int) -> str:
+def _interval(figures: Record, name: str, places: int) -> str:
     low, high = figures[f"{name}_low"], figures[f"{name}_high"]
     return "" if low is None else f" (95% interval {low:.{places}f} to {high:.{places}f})"
 

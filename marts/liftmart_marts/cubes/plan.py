@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from liftmart_marts.cubes.automatic import customers_cube, has_versions, source_cube
+from liftmart_marts.cubes.customer_cube import customers_cube
 from liftmart_marts.cubes.definition import Definition
+from liftmart_marts.cubes.source_cube import has_versions, source_cube
 from liftmart_warehouse.building import Build, Catalog, FrameTable, Table, sql_table
 from liftmart_warehouse.config import Config, Source
 from liftmart_warehouse.errors import ProjectError, closest

@@ -7,8 +7,6 @@ from liftmart_marts.cubes.fragments import select_from, written
 from liftmart_marts.cubes.question import Question, rolled_bit
 from liftmart_marts.cubes.slices import Slice, label
 
-__all__ = ["Statement", "as_sql", "rolled_bit"]
-
 
 class Statement(Slice):
     def cells(self, question: Question) -> exp.Select:

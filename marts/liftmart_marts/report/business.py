@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from liftmart_marts.report import charts
-from liftmart_marts.report.charts import Axis, Chart, Key, Point, lines, months, share
+from liftmart_marts.report import charts, theme
+from liftmart_marts.report.axes import Axis, months, share
+from liftmart_marts.report.charts import Chart, Key, Point, lines
 from liftmart_marts.report.figures import datum, number, percent, shortened, whole, words
 from liftmart_marts.report.reader import Reader, Row, grouped
 
@@ -14,11 +15,11 @@ _MOST_AREAS = 15
 _MOST_DRIVERS = 4
 _FEWEST_AT_RISK = 10
 _MOVEMENTS = {
-    "new": (charts.BLUE, 1),
-    "reactivated": (charts.SKY, 1),
-    "expansion": (charts.GREEN, 1),
-    "contraction": (charts.ORANGE, -1),
-    "churned": (charts.RED, -1),
+    "new": (theme.BLUE, 1),
+    "reactivated": (theme.SKY, 1),
+    "expansion": (theme.GREEN, 1),
+    "contraction": (theme.ORANGE, -1),
+    "churned": (theme.RED, -1),
 }
 
 

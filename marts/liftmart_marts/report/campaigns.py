@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from liftmart_marts.report.charts import Axis, Chart, lines, share
+from liftmart_marts.report.axes import Axis, share
+from liftmart_marts.report.charts import Chart, lines
 from liftmart_marts.report.figures import counted, whole
 from liftmart_marts.report.reader import Reader, Row, grouped
 

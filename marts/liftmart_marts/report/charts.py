@@ -9,76 +9,11 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
 
-Spec = dict[str, Any]
+from liftmart_marts.report.axes import Axis, Spec, months
+from liftmart_marts.report.theme import BLUE, GREY, INK, RED, SKY, STYLES
+
 Point = tuple[Any, ...]
 """x and y, and optionally the low and high ends of y's interval."""
-
-# Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes do the same on grey paper.
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"
-GREY, INK = "#8a94a0", "#1c2733"
-_STYLES = ((BLUE, ()), (ORANGE, (7, 3)), (GREEN, (2, 2)), (PURPLE, (9, 3, 2, 3)), (RED, (4, 2)), (SKY, ()))
-MOST_SERIES = len(_STYLES)
-
-THEME: Spec = {
-    "font": "Inter, system-ui, Segoe UI, Helvetica, Arial, sans-serif",
-    "view": {"stroke": None},
-    "padding": {"left": 0, "top": 6, "right": 6, "bottom": 3},
-    "axis": {
-        "labelColor": "#56616e",
-        "labelFontSize": 11,
-        "labelOverlap": True,
-        "labelPadding": 5,
-        "labelSeparation": 8,
-        "titleColor": "#56616e",
-        "titleFontSize": 11,
-        "titleFontWeight": 500,
-        "titlePadding": 8,
-        "gridColor": "#e9ecf0",
-        "domainColor": "#b9c1ca",
-        "tickColor": "#b9c1ca",
-        "tickCount": 5,
-    },
-    "axisX": {"grid": False, "labelAngle": 0},
-    "axisY": {"domain": False, "ticks": False},
-    "legend": {"labelColor": "#56616e", "titleColor": "#56616e", "titleFontWeight": 500},
-    # A description of each of thousands of marks is no help to a screen reader. The figure has a caption.
-    "mark": {"aria": False},
-}
-
-
-@dataclass(frozen=True)
-class Axis:
-    title: str
-    """Our words, never a user's."""
-    format: str = ",.4~r"
-    """A d3 format, for tooltips."""
-    domain: tuple[float, float] | None = None
-    has_zero: bool = True
-    type: str = "quantitative"
-
-    def channel(self, name: str) -> Spec:
-        if self.type != "quantitative":
-            axis: Spec = {"format": self.format} if self.type == "temporal" else {}
-            scale: Spec = {"type": "utc"} if self.type == "temporal" else {}
-        else:
-            axis = {"format": "~%" if self.format.endswith("%") else ",~r"}
-            axis |= {"tickMinStep": 1} if self.format == ",d" else {}
-            scale = {"domain": list(self.domain)} if self.domain else {"zero": self.has_zero}
-        return {"field": name, "type": self.type, "title": self.title, "axis": axis, "scale": scale}
-
-    def tip(self, name: str, title: str = "") -> Spec:
-        tip = {"field": name, "type": self.type, "title": title or self.title}
-        if self.type == "temporal":
-            return tip | {"timeUnit": "utcyearmonthdate", "format": self.format}
-        return tip if self.type == "ordinal" else tip | {"format": self.format}
-
-
-def share(title: str, domain: tuple[float, float] | None = None) -> Axis:
-    return Axis(title, ".1%", domain)
-
-
-def months(title: str = "Month") -> Axis:
-    return Axis(title, "%b %Y", type="temporal")
 
 
 @dataclass(frozen=True)
@@ -110,7 +45,7 @@ def lines(
     has_points: bool = False,
 ) -> Chart:
     """The first series is the one that matters. A series whose points have intervals gets a band."""
-    keys = [Key(name, *style) for name, style in zip(series, _STYLES, strict=False)]
+    keys = [Key(name, *style) for name, style in zip(series, STYLES, strict=False)]
     values = [row for place, key in enumerate(keys) for row in _rows(series[key.name], key.name, place)]
     layers = [_reference(reference[1])] if reference else []
     for place, key in reversed(list(enumerate(keys))):

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from math import floor
 
-from liftmart_marts.report.charts import Axis, Chart, lines, share, with_marker
+from liftmart_marts.report.axes import Axis, share
+from liftmart_marts.report.charts import Chart, lines, with_marker
 from liftmart_marts.report.figures import percent, whole
 from liftmart_marts.report.reader import Reader, Row
 

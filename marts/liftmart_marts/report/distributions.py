@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
-from liftmart_marts.report.charts import Axis, Chart, histogram
+from liftmart_marts.report.axes import Axis
+from liftmart_marts.report.charts import Chart, histogram
 from liftmart_marts.report.figures import counted, datum, fixed, percent, shortened
 from liftmart_marts.report.reader import Reader, Row, grouped
 

@@ -14,8 +14,8 @@ import duckdb
 
 from liftmart_marts.cubes.answers import read_definition
 from liftmart_marts.cubes.definition import CUSTOMER_ALIASES, Definition, Level, Measure
-from liftmart_marts.cubes.question import Question
-from liftmart_marts.cubes.statement import Statement, as_sql, rolled_bit
+from liftmart_marts.cubes.question import Question, rolled_bit
+from liftmart_marts.cubes.statement import Statement, as_sql
 from liftmart_marts.report.figures import shortened, words
 from liftmart_marts.report.reader import Reader, plain
 from liftmart_warehouse.config import Config

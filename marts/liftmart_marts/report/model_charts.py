@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from liftmart_marts.report.charts import Axis, Chart, Point, columns, lines, share
+from liftmart_marts.report.axes import Axis, share
+from liftmart_marts.report.charts import Chart, Point, columns, lines
 
 Rows = Sequence[Mapping[str, Any]]
 ByModel = Mapping[str, Rows]

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from liftmart_marts.report import model_charts
-from liftmart_marts.report.charts import MOST_SERIES, Chart
+from liftmart_marts.report.charts import Chart
 from liftmart_marts.report.reader import Reader, Row, grouped
+from liftmart_marts.report.theme import MOST_SERIES
 
 _MOST_FOLDS = 30
 _MOST_FEATURES = 12

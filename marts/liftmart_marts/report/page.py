@@ -11,7 +11,7 @@ from pathlib import Path
 import jinja2
 
 from liftmart_marts.report import figures
-from liftmart_marts.report.charts import THEME
+from liftmart_marts.report.theme import THEME
 
 _HOME = files("liftmart_marts.report")
 _SCRIPTS = ("charts.js", "depth.js", "explorer.js", "page.js")

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable
 from decimal import Decimal
 from typing import Any
 
-from liftmart_marts.records import records
+from liftmart_marts.records import Record, records
 from liftmart_warehouse.database import Database
 from liftmart_warehouse.templates import render
 
-Row = dict[str, Any]
+Row = Record
 
 
 class Reader:

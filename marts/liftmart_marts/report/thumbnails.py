@@ -5,8 +5,9 @@ import pandas as pd
 import vl_convert
 
 from liftmart_analytics.evaluation import decile_table, roc_curve
-from liftmart_marts.report.charts import THEME, Chart
+from liftmart_marts.report.charts import Chart
 from liftmart_marts.report.model_charts import decile_chart, roc_chart
+from liftmart_marts.report.theme import THEME
 
 _ROC_POINTS = 500
 

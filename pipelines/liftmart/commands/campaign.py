@@ -1,11 +1,10 @@
 """`liftmart campaign`."""
 
 import math
-from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -17,13 +16,11 @@ if TYPE_CHECKING:
     from liftmart_warehouse.config import Period
     from liftmart_warehouse.project import Project
 
-F = TypeVar("F", bound=Callable[..., Any])
-
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _tell = partial(click.echo, err=True)
 
 
-def _list_options(function: F) -> F:
+def _list_options(function: options.Command) -> options.Command:
     for option in (
         click.option(
             "--overwrite",
@@ -129,7 +126,7 @@ def create(
     **asked: Any,
 ) -> None:
     """Choose whom to contact, hold out a control group, and write the list."""
-    from liftmart.campaign_output import describe_draw, print_rules, say
+    from liftmart.output.campaigns import describe_draw, print_rules, say
     from liftmart_marts.campaigns.actions import create_campaign
     from liftmart_marts.campaigns.brief import Brief
     from liftmart_marts.campaigns.exporting import Output
@@ -167,7 +164,7 @@ def export(
     output_format: str,
 ) -> None:
     """Write a campaign's list again, less those who have opted out since."""
-    from liftmart.campaign_output import print_rules, say
+    from liftmart.output.campaigns import print_rules, say
     from liftmart_marts.campaigns.actions import export_campaign
     from liftmart_marts.campaigns.exporting import Output
     from liftmart_warehouse.project import Project
@@ -188,7 +185,7 @@ def export(
 @options.output_format
 def readout(name: str, folder: Path, target: str | None, output_format: str) -> None:
     """Compare each arm of a campaign with its control group."""
-    from liftmart.campaign_output import print_readout
+    from liftmart.output.campaigns import print_readout
     from liftmart_marts.campaigns.published import read_out
 
     print_readout(read_out(folder, name, target), output_format)
@@ -211,7 +208,7 @@ def list_(folder: Path, output_format: str) -> None:
 @click.option("--undo", is_flag=True, help="Bring a cancelled campaign back.")
 def cancel(name: str, folder: Path, undo: bool) -> None:
     """Mark a campaign as never sent, which frees its customers for another."""
-    from liftmart.campaign_output import say
+    from liftmart.output.campaigns import say
     from liftmart_marts.campaigns.actions import set_cancelled
     from liftmart_warehouse.project import Project
 

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from liftmart import options
+from liftmart.output.report_file import write_report
 from liftmart.reading_options import reading_options
-from liftmart.report_option import report_option, write_report
 
 _TABLES = (
     "summary",
@@ -67,7 +67,7 @@ class _SeveralScores(click.Command):
 )
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Of the bootstrap.")
 @click.option("--table", type=click.Choice(_TABLES), help="Print this table alone, in full.")
-@report_option("evaluation.html")
+@options.report("evaluation.html")
 @options.output_format
 @reading_options
 def command(
@@ -91,7 +91,7 @@ def command(
     reading: dict[str, Any],
 ) -> None:
     """Judge the scores in FILE: AUC, deciles, confusion matrix, and which score is better."""
-    from liftmart.evaluation_output import print_evaluation
+    from liftmart.output.evaluation import print_evaluation
     from liftmart.printing import printable
     from liftmart_analytics.evaluation import evaluate, stack_scores
     from liftmart_warehouse.reading import ReadOptions, find_header, read_frame

@@ -1,17 +1,12 @@
 """`liftmart forget`."""
 
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from liftmart import options
 from liftmart_warehouse.errors import ProjectError
-
-if TYPE_CHECKING:
-    from liftmart_marts.erasure import Erasure
 
 
 @click.command("forget")
@@ -20,13 +15,14 @@ if TYPE_CHECKING:
 @click.option("--no-run", is_flag=True, help="Only erase. There is no warehouse until the next run.")
 def command(ids: tuple[str, ...], folder: Path, no_run: bool) -> None:
     """Erase customers from all that liftmart keeps, and keep them out of later loads."""
+    from liftmart.output.erasure import describe_erasure
     from liftmart.printing import printable
     from liftmart.running import run_and_report
     from liftmart_marts.erasure import forget
     from liftmart_warehouse.project import Project
 
     erasure = forget(Project.load(folder), ids, partial(click.echo, err=True))
-    for line in _describe(erasure):
+    for line in describe_erasure(erasure):
         click.echo(printable(line))
     if no_run:
         click.echo("The warehouse, report and models were deleted. `liftmart run` builds them again.")
@@ -37,20 +33,3 @@ def command(ids: tuple[str, ...], folder: Path, no_run: bool) -> None:
         raise ProjectError(
             f"The erasure is complete, but there is no warehouse or report until a run succeeds. {error}"
         ) from None
-
-
-def _describe(erasure: "Erasure") -> Iterator[str]:
-    """It never repeats an id, as this output may be logged."""
-    counts = ", ".join(f"{count:,} from {source}" for source, count in erasure.rows.items() if count)
-    yield f"Rows erased: {counts or 'none'}. Campaigns keep only anonymous counts."
-    if erasure.unknown:
-        yield (
-            f"Warning: no loaded row has id number {', '.join(map(str, erasure.unknown))} of those given. It is "
-            "not found, or was erased before: check its spelling."
-        )
-    if erasure.has_generated_ids:
-        yield "With no id column, a row stays out of later loads only while its values are unchanged."
-    else:
-        yield "A salted hash keeps these ids out of later loads."
-    yield "Your source files and lists already exported are untouched. Erase the customers there too."
-    yield from (f"  Listed in {path}" for path in erasure.lists)

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from liftmart import options
+from liftmart.output.report_file import write_report
 from liftmart.reading_options import reading_options
-from liftmart.report_option import report_option, write_report
 
 
 @click.command("profile")
@@ -23,7 +23,7 @@ from liftmart.report_option import report_option, write_report
     type=click.Choice(["columns", "histograms", "frequencies", "correlations"]),
     help="Print this table alone, in full. CSV and JSON print columns by default.",
 )
-@report_option("profile.html")
+@options.report("profile.html")
 @options.output_format
 @reading_options
 def command(
@@ -38,8 +38,8 @@ def command(
     reading: dict[str, Any],
 ) -> None:
     """Describe each column of FILE: counts, spread, shape, a histogram and the commonest values."""
+    from liftmart.output.profile import print_profile
     from liftmart.printing import print_rows, printable
-    from liftmart.profile_output import print_profile
     from liftmart_marts.profiling.files import profile_file
     from liftmart_warehouse.reading import ReadOptions
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from liftmart.printing import print_rows, printable
+from liftmart_marts.records import Record
 
 if TYPE_CHECKING:
     from liftmart_marts.campaigns.drawing import Draw
 
-Record = dict[str, Any]
 
 _DECILE_COLUMNS = [
     "decile",

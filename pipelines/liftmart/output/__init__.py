@@ -1,0 +1,1 @@
+"""What the commands show of their results, one module for each subject."""
