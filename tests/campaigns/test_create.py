@@ -77,8 +77,11 @@ def test_each_rule_counts_those_that_no_earlier_rule_removed(company):
         lambda people: "\n".join(people.customer_id),
         lambda people: "id\n" + "\n".join(people.customer_id.str.lstrip("0")),
         lambda people: "Mobile;Why\n" + "".join(f"0{phone[4:]};moved\n" for phone in people.Phone),
+        lambda people: "Phone\n" + "".join(f"\u202a+44\xa07700\u2011{p[9:]}\u202c\n" for p in people.Phone),
+        lambda people: "Phone\n" + "".join(f"{phone} / 020 7946 0000 ext 4\n" for phone in people.Phone),
+        lambda people: "\n".join(["Customer ID", *people.customer_id[:3], *people.Phone[3:]]),
     ],
-    ids=["no header", "zeros lost", "national phone numbers"],
+    ids=["no header", "zeros lost", "national numbers", "pasted", "two in a cell", "numbers among ids"],
 )
 def test_a_do_not_contact_list_is_matched_as_people_write_it(drawn, tmp_path, write):
     (tmp_path / "stop.csv").write_text(write(eligible(drawn)[:7]))

@@ -64,6 +64,15 @@ def test_a_listed_number_is_found_in_any_phone_column(shop, tmp_path):
     assert counts["on the do-not-contact list stop.csv"] == 2
 
 
+def test_every_sheet_of_a_list_is_obeyed_whatever_its_ids_are_headed(shop, tmp_path):
+    with pd.ExcelWriter(tmp_path / "stop.xlsx") as book:
+        pd.DataFrame({"Id": ["c100", "c101"]}).to_excel(book, sheet_name="May", index=False)
+        pd.DataFrame({"Ref": ["c102"], "Why": ["moved"]}).to_excel(book, sheet_name="June", index=False)
+        pd.DataFrame().to_excel(book, sheet_name="July")
+    counts = removed(shop, "--do-not-contact", tmp_path / "stop.xlsx", "--allow-overlap")
+    assert counts["on the do-not-contact list stop.xlsx"] == 3
+
+
 def test_an_offer_on_an_amount_is_costed_only_for_those_expected_to_buy(shop):
     succeed(shop, "campaign", "create", "rich", "--rank-by", "value", "--control", 0, "--allow-overlap")
     listed = read(shop / "campaigns/rich.xlsx")

@@ -2,13 +2,17 @@
 
 import re
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
+
+import python_calamine as calamine
 
 from liftmart_marts.campaigns.desk import Desk, find_name
 from liftmart_warehouse.errors import ProjectError
 from liftmart_warehouse.names import identifier, match_key
-from liftmart_warehouse.reading import Column, Reading, ReadOptions, read_table
+from liftmart_warehouse.reading import Reading, ReadOptions, read_table
 from liftmart_warehouse.reading.extract import Input
 from liftmart_warehouse.reading.formats import open_file
 from liftmart_warehouse.reading.text import unpack
@@ -28,46 +32,85 @@ class Listed:
 
 
 def match_list(desk: Desk, path: Path) -> Listed:
-    reading = _read(desk, path)
-    if reading.rejects:
+    if not path.is_file():
         raise ProjectError(
-            f"{path}, line {reading.rejects[0].line}: {reading.rejects[0].reason}. Mend the line, so that "
-            "nobody on this do-not-contact list is missed."
+            f"The do-not-contact list {path} does not exist. Put it back, or correct the path."
         )
     identifying = [name for name in desk.personal if _CHANNEL.search(name) or _identifies(desk, name)]
-    pairs, matched = _pairs(desk, reading.columns, identifying), 0
-    if pairs:
-        query = render("campaigns/listed.sql", columns=reading.columns, pairs=pairs)
-        desk.db.execute(f"create or replace temp table named as {query}")
-        [(matched, first)] = desk.db.execute("select count(distinct _line), min(_line) from named").fetchall()
+    desk.db.execute("create or replace temp table named (sheet integer, line bigint, customer_id varchar)")
+    row_count, notes = 0, []
+    for sheet, reading in enumerate(_read_sheets(desk, path)):
+        desk.db.execute(f"insert into named select {sheet}, * from ({_matches(desk, reading, identifying)})")
+        row_count += reading.rows_loaded
+        notes += reading.notes
+    counts = "select count(*), count(*) filter (where line = 0) from (select distinct sheet, line from named)"
+    [(matched, header_count)] = desk.db.execute(counts).fetchall()
     if not matched:
         raise ProjectError(
             f"{path}: no line of this do-not-contact list names a customer, so it would exclude nobody. It needs a "
             f"column headed {' or '.join(['customer_id', *identifying])}, written as the customer file writes it."
         )
-    note = f"{path.name}: {matched:,} of its {reading.rows_loaded + (first == 0):,} lines name a customer."
-    return Listed("select customer_id from named", " ".join([note, *reading.notes]))
+    note = f"{path.name}: {matched:,} of its {row_count + header_count:,} lines name a customer."
+    return Listed("select customer_id from named", " ".join([note, *notes]))
 
 
-def _read(desk: Desk, path: Path) -> Reading:
-    if not path.is_file():
-        raise ProjectError(
-            f"The do-not-contact list {path} does not exist. Put it back, or correct the path."
-        )
-    options = ReadOptions(max_rejected_share=1)
+def _read_sheets(desk: Desk, path: Path) -> Iterator[Reading]:
+    """Each in turn becomes the temporary table `listed`. A file that is no workbook is one sheet."""
+    with tempfile.TemporaryDirectory(dir=desk.project.layout.scratch) as scratch:
+        source = Input(desk.db, str(path), ReadOptions(max_rejected_share=1), Path(scratch))
+        content = unpack(source, path)
+        for sheet in _sheet_names(source, content):
+            options = _as_text(_anew(source, sheet=sheet), content)
+            reading = read_table(desk.db, path, "listed", options)
+            if reading.rejects:
+                raise ProjectError(
+                    f"{path}, line {reading.rejects[0].line}: {reading.rejects[0].reason}. Mend the line, so "
+                    "that nobody on this do-not-contact list is missed."
+                )
+            yield reading
+
+
+def _sheet_names(source: Input, content: Path) -> list[str | None]:
+    # The reader goes first, as it refuses a workbook that is too large to open.
+    _as_text(_anew(source), content)
     try:
-        headers = _headers(desk, path, options)
+        with content.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
+            sheets = [
+                sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet
+            ]
+            return [
+                sheet.name
+                for sheet in sheets
+                if book.get_sheet_by_name(sheet.name, load_merged_cells=False).height
+            ]
+    except calamine.CalamineError:
+        return [None]
+
+
+def _as_text(source: Input, content: Path) -> ReadOptions:
+    """The options that keep every cell as it is written, and out of any message."""
+    try:
+        headers = open_file(source, content).headers
     except ProjectError:
         # A bare list of numbers or addresses has no header for the reader to find.
-        options = replace(options, header_row=1)
-        headers = _headers(desk, path, options)
-    return read_table(desk.db, path, "listed", replace(options, ids=headers, personal=headers))
+        source = _anew(source, header_row=1)
+        headers = _bare_headers(source, content)
+    return replace(source.options, ids=headers, personal=headers)
 
 
-def _headers(desk: Desk, path: Path, options: ReadOptions) -> tuple[str, ...]:
-    with tempfile.TemporaryDirectory(dir=desk.project.layout.scratch) as scratch:
-        source = Input(desk.db, str(path), options, Path(scratch))
-        return open_file(source, unpack(source, path)).headers
+def _bare_headers(source: Input, content: Path) -> tuple[str, ...]:
+    try:
+        return open_file(source, content).headers
+    except ProjectError as error:
+        place = f'Every sheet is read, and "{sheet}"' if (sheet := source.options.sheet) else "The list"
+        raise ProjectError(
+            f"{error} {place} should have a header such as customer_id, and the entries below it."
+        ) from None
+
+
+def _anew(source: Input, **options: Any) -> Input:
+    """One that has seen no header, as an `Input` takes the last that it found for granted."""
+    return replace(source, options=replace(source.options, **options), seen_heads={})
 
 
 def _identifies(desk: Desk, name: str) -> bool:
@@ -77,18 +120,25 @@ def _identifies(desk: Desk, name: str) -> bool:
     return bool(distinct >= _IDENTIFYING_SHARE * filled > 0)
 
 
-def _pairs(desk: Desk, columns: list[Column], identifying: list[str]) -> list[tuple[Column, str]]:
-    """Each column of the list with the column of `people` that it may hold."""
-    id_keys = {match_key(s.customer) for s in desk.project.config.sources.values() if s.customer}
-    pairs = []
-    for column in columns:
-        key = match_key(column.header)
-        if key in id_keys or _ID_HEADER.fullmatch(key):
-            pairs.append((column, "real_id"))
-        elif own := find_name(column.header, identifying):
-            # A list headed Phone holds mobile numbers too.
-            pairs += [(column, name) for name in identifying if name == own or _CHANNEL.search(name)]
-        else:
-            # Under another header, such as Mobile for Phone, the values themselves must show it.
-            pairs += [(column, own) for own in ["real_id"] * (len(columns) == 1) + identifying]
-    return pairs
+def _matches(desk: Desk, reading: Reading, identifying: list[str]) -> str:
+    """Any column may hold a phone number or an address, whatever its header says."""
+    columns, sources = reading.columns, desk.project.config.sources.values()
+    id_keys = {match_key(source.customer) for source in sources if source.customer}
+    id_columns = [
+        column
+        for column in columns
+        if (key := match_key(column.header)) in id_keys or _ID_HEADER.fullmatch(key)
+    ]
+    unnamed = [c for c in columns if c not in id_columns and not find_name(c.header, identifying)]
+    channels = list(filter(_CHANNEL.search, identifying))
+    personal = {
+        own: [c for c in columns if own in channels or c in unnamed or find_name(c.header, [own])]
+        for own in identifying
+    }
+    return render(
+        "campaigns/listed.sql",
+        columns=columns,
+        id_columns=id_columns or (unnamed if len(columns) == 1 else []),
+        personal=personal,
+        channels=channels,
+    )
