@@ -62,15 +62,28 @@ def test_a_taken_port_is_named(tmp_path):
     assert f"Port {port} is taken" in done.stderr
 
 
-def test_the_ui_shows_the_graph_and_the_command_s_run_and_launches_another(tmp_path, tab):  # noqa: F811
+def test_the_ui_explains_a_command_s_failure_runs_it_again_and_launches_another(tmp_path, tab):  # noqa: F811
     page = tab.page
-    assert command("run", "-p", write_project(tmp_path, CONFIG, FILES)).returncode == 0
-    [first] = successes(tmp_path)
-    write_project(tmp_path, CONFIG, {"crm_2.csv": "Id,Plan\nc,tin\n"})
+    check = {"sql/checks/no_tin.sql": "select customer_id from marts.customer_360 where plan = 'tin'"}
+    assert command("run", "-p", write_project(tmp_path, CONFIG, FILES | check)).returncode == 1
+    with open_instance(Layout.at(tmp_path)) as instance:
+        [failed] = instance.get_runs()
     page.set_default_timeout(PATIENCE_SECONDS * 1000)
     with ui(tmp_path) as address:
+        page.goto(f"{address}/assets/marts/customer_360?view=checks")
+        page.get_by_text("no_tin").first.click()
+        page.get_by_text("customer_id = b", exact=True).wait_for()
+        page.get_by_text("blocking", exact=True).wait_for()
+
+        write_project(tmp_path, CONFIG, {"crm_1.csv": "Id,Plan\na,gold\nb,lead\n"})
         page.goto(f"{address}/runs")
-        page.get_by_text(first.run_id[:8]).first.wait_for()
+        page.get_by_text(failed.run_id[:8]).first.click()
+        page.get_by_role("button", name="Re-execute").locator("xpath=following::button[1]").click()
+        page.get_by_role("menuitem", name="From failure").click()
+        [again] = wait_for(lambda: successes(tmp_path))
+        assert again.parent_run_id == failed.run_id
+
+        write_project(tmp_path, CONFIG, {"crm_2.csv": "Id,Plan\nc,lead\n"})
         page.goto(f"{address}/locations/liftmart/jobs/refresh")
         for layer in ("sources", "staging"):
             page.get_by_text(layer, exact=True).filter(visible=True).first.wait_for()

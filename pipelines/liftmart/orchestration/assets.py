@@ -33,7 +33,12 @@ def project_assets(project: Project, plan: Plan, say: Callable[[str], None]) -> 
         name=STEP,
         specs=[_spec(plan, table, groups[table.name]) for table in plan],
         check_specs=[
-            dg.AssetCheckSpec(check.name, asset=asset_key(table.name), description=check.description)
+            dg.AssetCheckSpec(
+                check.name,
+                asset=asset_key(table.name),
+                description=check.description,
+                blocking=check.is_blocking,
+            )
             for table in plan
             for check in table.checks
         ],

@@ -81,7 +81,8 @@ def _charts(built: Built, model: Model) -> dict[str, Any]:
 
 
 def _check_result(key: dg.AssetKey, result: CheckResult) -> dg.AssetCheckResult:
-    examples = {"examples": dg.MetadataValue.text("\n".join(result.examples))} if result.examples else {}
+    # One entry a row, since a check's page runs the lines of a text together.
+    examples = {f"example {number}": row for number, row in enumerate(result.examples, 1)}
     return dg.AssetCheckResult(
         asset_key=key,
         check_name=result.check.name,

@@ -9,6 +9,7 @@ from liftmart.orchestration.assets import STEP
 from liftmart.orchestration.definitions import REFRESH, plan_definitions
 from liftmart.orchestration.events import asset_key
 from liftmart.orchestration.instance import open_instance
+from liftmart.orchestration.location import adopt_runs
 from liftmart_marts.plan import plan_project
 from liftmart_warehouse.errors import ProjectError
 from liftmart_warehouse.project import Project
@@ -25,6 +26,7 @@ def launch(
         "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
     }
     with open_instance(project.layout) as instance:
+        adopt_runs(instance, REFRESH)
         try:
             job.execute_in_process(
                 run_config, instance, asset_selection=[asset_key(name) for name in selection] or None

@@ -19,9 +19,12 @@ from liftmart_warehouse.layout import Layout
 
 HOST = "127.0.0.1"
 _GRACE_SECONDS = 10
-_WORKSPACE = (
-    f"load_from:\n  - python_module:\n      module_name: {location.__name__}\n      location_name: liftmart\n"
-)
+_WORKSPACE = f"""\
+load_from:
+  - python_module:
+      module_name: {location.__name__}
+      location_name: {location.NAME}
+"""
 
 Process = subprocess.Popen[bytes]
 
