@@ -85,6 +85,17 @@ def test_sql_prints_each_format_and_keeps_text_as_text(first_run):
     assert "\x1b" not in command("sql", "select chr(27) || '[2J'", "-p", folder).stdout
 
 
+def test_show_tables_lists_those_of_every_schema(first_run):
+    listed = command("sql", "SHOW TABLES;", "-p", first_run[0]).stdout.split()
+    assert {"core.dim_customer", "marts.scores"} <= set(listed)
+
+
+def test_a_file_in_place_of_the_project_s_folder_is_explained(first_run):
+    warehouse = first_run[0] / "warehouse.duckdb"
+    assert "Name the project's folder" in command("sql", "select 1", "-p", warehouse).stderr
+    assert "Name a project folder and then your files" in command("init", "customers.csv").stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -25,6 +25,7 @@ LAPSE = '[targets.lapse]\nkind = "inactivity"\nsource = "orders"\nhorizon = "1 m
             CUSTOMERS + 'personnal = ["Name"]',
             r'sources\.crm: unknown key "personnal"\. The closest is "personal"',
         ),
+        (CUSTOMERS + 'date = "Day"', r'unknown key "date"\. The keys are role, .*, time, '),
         (CUSTOMERS.replace('"customers"', '"people"'), r"sources\.crm\.role: this should be 'customers'"),
         (CUSTOMERS.replace("sources.crm", 'sources."My CRM"'), 'Try "my_crm"'),
         (CUSTOMERS + 'amount = "Plan"', "amount does not apply"),

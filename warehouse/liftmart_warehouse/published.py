@@ -40,6 +40,8 @@ def attach_published(db: Database, folder: Path | str) -> None:
 
 def published_file(folder: Path | str) -> Path:
     layout = Layout.at(folder)
+    if layout.root.is_file():
+        raise ProjectError(f"{layout.root} is a file. Name the project's folder instead.")
     if not layout.warehouse.exists():
         raise ProjectError(
             f"{layout.root} has no warehouse.duckdb yet. Build it with `liftmart run`, "
@@ -51,6 +53,9 @@ def published_file(folder: Path | str) -> Path:
 @contextmanager
 def query_published(folder: Path | str, sql: str) -> Iterator[tuple[list[str], Iterator[tuple[Any, ...]]]]:
     """The column names of a user's query, and its rows as they come."""
+    # DuckDB would list only the schema `main`, which is empty.
+    if sql.lower().replace(";", " ").split() == ["show", "tables"]:
+        sql = "select table_name, row_count, description from meta.tables where is_published order by all"
     with open_published(folder) as db:
         try:
             if not db.extract_statements(sql):

@@ -11,7 +11,7 @@ from liftmart_marts.report.reader import Reader, Row, grouped
 
 _WORDS = {
     "cancellation": ("Who is at risk", "churners", "leave within"),
-    "inactivity": ("Who is at risk", "lapsing customers", "go quiet for the next"),
+    "inactivity": ("Who is at risk", "lapsing customers", "go quiet for"),
     "response": ("Who will respond", "responders", "respond within"),
 }
 _TESTED_ON = {

@@ -18,7 +18,7 @@ def _ask(question: str, answers: list[str]) -> str:
 
 @click.command("init")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("files", metavar="FILE...", nargs=-1)
 @click.option("--id", "customer", metavar="COL", help="The customer's id.  [default: guessed]")
 @click.option("--target", metavar="COL", help="The column to predict.  [default: guessed]")
 @click.option("--positive", metavar="VALUE", help="The value to predict, unless it is yes, true or 1.")
@@ -34,6 +34,8 @@ def command(
     reading: dict[str, Any],
 ) -> None:
     """Inspect each FILE, and write DIR/liftmart.toml with what was guessed."""
+    if not files:
+        raise click.UsageError("Name a project folder and then your files: liftmart init churn customers.csv")
     from liftmart.guessing import Hints, check_is_new, propose, summary, write_config
     from liftmart_warehouse.layout import Layout
 

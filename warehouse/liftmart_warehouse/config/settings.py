@@ -1,5 +1,6 @@
 """The whole of liftmart.toml: its top-level settings, the links between its sections, and its errors."""
 
+import difflib
 import re
 import tomllib
 from datetime import date
@@ -119,7 +120,11 @@ def _explain(error: ValidationError) -> str:
     path = [str(part) for part in first["loc"]]
     if first["type"] == "extra_forbidden":
         key = path.pop()
-        what = f'unknown key "{key}". {closest(key, _keys_at(path))}'
+        keys = _keys_at(path)
+        # A far match misleads: the nearest key to "date" is "master".
+        is_misspelt = difflib.get_close_matches(key.casefold(), keys, cutoff=0.7)
+        hint = closest(key, keys) if is_misspelt else f"The keys are {', '.join(keys)}."
+        what = f'unknown key "{key}". {hint}'
     elif first["type"] == "missing":
         what = f"{path.pop()} is missing. Add it."
     elif first["type"] == "value_error":

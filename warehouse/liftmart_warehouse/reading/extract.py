@@ -111,11 +111,13 @@ class Input:
         else:
             cause, remedy = f'in "{column}", {reason}', f"set {options.type_setting(column, 'text')}"
         share = math.ceil(100 * count / row_count) / 100
+        last_resort = f"reject those rows with {options.setting('max_rejected_share', share)}"
+        if count == row_count:
+            last_resort = "check that the right columns are named"
         raise self.error(
             f"has {count:,} of {row_count:,} rows that cannot be read, which is more than "
             f"{100 * options.max_rejected_share:g}%. The commonest cause, first on line {line}: {cause}. "
-            f"Correct the file, {remedy}, or reject those rows with "
-            f"{options.setting('max_rejected_share', share)}."
+            f"Correct the file, {remedy}, or {last_resort}."
         )
 
     def has_no_rows(self) -> ProjectError:
