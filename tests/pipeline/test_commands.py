@@ -91,8 +91,8 @@ def test_show_tables_lists_those_of_every_schema(first_run):
 
 
 def test_a_file_in_place_of_the_project_s_folder_is_explained(first_run):
-    warehouse = first_run[0] / "warehouse.duckdb"
-    assert "Name the project's folder" in command("sql", "select 1", "-p", warehouse).stderr
+    with pytest.raises(liftmart.ProjectError, match="is a file"):
+        liftmart.connect(first_run[0] / "warehouse.duckdb")
     assert "Name a project folder and then your files" in command("init", "customers.csv").stderr
 
 
