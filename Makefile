@@ -1,4 +1,4 @@
-# uv is installed into .tools/, so Python 3.11 or later and make are all that a fresh machine needs.
+# uv is installed into .tools/, so Python 3.11 to 3.14 and make are all that a fresh machine needs.
 PYTHON ?= python3
 UV := .tools/bin/uv
 RUN := $(UV) run --locked $(UV_FLAGS)
