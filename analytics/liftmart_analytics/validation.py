@@ -53,6 +53,16 @@ class TrainingSet:
         arrays = {name: values.take(rows, axis=0) for name, values in vars(self).items() if np.ndim(values)}
         return replace(self, **arrays)
 
+    def thin(self, most: int, seed: int) -> tuple[np.ndarray, np.ndarray | None]:
+        """About `most` rows, with weights that restore the totals. The rarer of zero and non-zero labels loses fewer."""
+        if len(self.label) <= most:
+            return np.arange(len(self.label)), self.weight
+        is_case = (self.label != 0).astype(int)
+        counts = np.bincount(is_case, minlength=2)
+        share = (np.maximum(most / 2, most - counts[::-1]) / counts.clip(min=1)).clip(max=1)[is_case]
+        rows = np.flatnonzero(np.random.default_rng(seed).random(len(share)) < share)
+        return rows, (self.row_weight / share)[rows]
+
 
 @dataclass(frozen=True)
 class Validation:

@@ -1,8 +1,8 @@
 """What the three estimators share: their settings, their checks of input, and the fit itself."""
 
 import time
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -106,7 +106,15 @@ class LiftGP(BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Any:
         """Evolve a formula. Rows that share a value of `groups` stay on one side of the selection split."""
-        started = time.monotonic()
+        fit_together([self], X, y, sample_weight, groups)
+        return self
+
+    def tree_svg(self) -> str:
+        """A picture of the formula's tree, as SVG that needs no other file."""
+        check_is_fitted(self)
+        return tree_svg(self.tree_)
+
+    def _read(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> tuple[pd.DataFrame, Sample]:
         self._validate_params()
         if y is None:
             raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
@@ -124,15 +132,10 @@ class LiftGP(BaseEstimator):  # type: ignore[misc]
         sample, _ = read_sample(outcome, {}, is_binary=is_binary, weight=weight, customer=groups)
         if is_binary and np.ptp(sample.outcome) == 0:
             raise InputError("y has only one class. Ranking takes both responders and non-responders.")
-        self._search(frame if weight is None or weight.all() else frame[weight > 0], sample, started)
-        return self
+        return frame if weight is None or weight.all() else frame[weight > 0], sample
 
-    def tree_svg(self) -> str:
-        """A picture of the formula's tree, as SVG that needs no other file."""
-        check_is_fitted(self)
-        return tree_svg(self.tree_)
-
-    def _search(self, frame: pd.DataFrame, sample: Sample, started: float) -> None:
+    @contextmanager
+    def _searched(self, frame: pd.DataFrame, sample: Sample, started: float) -> Iterator["Selection"]:
         # Scoring, and loading a fitted model, never pay for importing numba.
         from liftmart_analytics.gp.dataset import prepare
         from liftmart_analytics.gp.evaluator import Threads
@@ -154,14 +157,7 @@ class LiftGP(BaseEstimator):  # type: ignore[misc]
         with closing(Threads(effective_n_jobs(self.n_jobs))) as threads:
             data = prepare(frame, sample, self.selection_share, settings.seed, threads)
             found = Search(data, settings, threads, started).run()
-            selection = Selection(data, found, settings, threads)
-            self.tree_ = selection.tree(selection.winner)
-            self.equation_ = equation(self.tree_)
-            self.size_ = self.tree_.size
-            self.front_ = selection.front()
-            self.history_ = pd.DataFrame(found.history)
-            self.evaluations_, self.node_rows_ = found.evaluations, found.node_rows
-            self._finish(selection, frame, sample)
+            yield Selection(data, found, settings, threads)
 
     def _outcome(self, y: Any) -> Floats | Bools:
         """The target as responses or as amounts."""
@@ -169,7 +165,13 @@ class LiftGP(BaseEstimator):  # type: ignore[misc]
 
     def _finish(self, selection: "Selection", frame: pd.DataFrame, sample: Sample) -> None:
         """Keep what this kind of estimator needs of a finished search."""
-        raise NotImplementedError
+        found = selection.found
+        self.tree_ = selection.tree(selection.winner)
+        self.equation_ = equation(self.tree_)
+        self.size_ = self.tree_.size
+        self.front_ = selection.front()
+        self.history_ = pd.DataFrame(found.history)
+        self.evaluations_, self.node_rows_ = found.evaluations, found.node_rows
 
     def _frame(self, X: Any, reset: bool = False) -> pd.DataFrame:
         if not reset:
@@ -187,3 +189,12 @@ class LiftGP(BaseEstimator):  # type: ignore[misc]
             frame = pd.DataFrame(array, copy=False).add_prefix("x").infer_objects()
         validate_data(self, X, reset=reset, skip_check_array=True)
         return frame.set_axis(self.feature_names_in_, axis=1) if hasattr(self, "feature_names_in_") else frame
+
+
+def fit_together(estimators: Sequence[LiftGP], X: Any, y: Any, sample_weight: Any, groups: Any) -> None:
+    """Fit several kinds of estimator by one search, which has the settings of the first."""
+    started = time.monotonic()
+    (frame, sample), *_ = [estimator._read(X, y, sample_weight, groups) for estimator in estimators]
+    with estimators[0]._searched(frame, sample, started) as selection:
+        for estimator in estimators:
+            estimator._finish(selection, frame, sample)

@@ -53,6 +53,7 @@ class _Scorer(LiftGP):
         return self.calibration_.apply(values)
 
     def _finish(self, selection: "Selection", frame: pd.DataFrame, sample: Sample) -> None:
+        super()._finish(selection, frame, sample)
         self.variables_ = selection.importance([selection.winner])
         self.calibration_ = calibrate(*selection.winner_rows(), sample.is_binary, self.size_)
         self.percentile_edges_ = np.quantile(
@@ -171,6 +172,7 @@ class LiftGPTransformer(TransformerMixin, LiftGP):  # type: ignore[misc]
         return np.unique(np.asarray(column), return_inverse=True)[1].astype(np.bool_)
 
     def _finish(self, selection: "Selection", frame: pd.DataFrame, sample: Sample) -> None:
+        super()._finish(selection, frame, sample)
         programs = selection.components(self.n_components)
         self.trees_ = [selection.tree(program) for program in programs]
         self.equations_ = {f"liftgp_{number}": equation(tree) for number, tree in enumerate(self.trees_, 1)}

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 from scipy import sparse
+from scipy.linalg import block_diag, cholesky, solve_triangular
 from scipy.optimize import minimize
 
 from liftmart_analytics.models.binning import BIN_COUNT, MISSING, Bins, CategoryBins, NumberBins
-from liftmart_analytics.models.encoding import Member, Task, row_losses, shrunk_means
+from liftmart_analytics.models.encoding import Member, Task, by_column, expectation, row_losses, shrunk_means
 
 # The prior's precision for a standardised effect on the log odds, from strong to weak.
 PENALTIES = (1000.0, 250.0, 60.0, 15.0, 4.0, 1.0, 0.1)
+COVARIANCE_ROWS, COVARIANCE_WORTH, COVARIANCE_DOUBT = 5000, 4000, 0.02
 WAVES = np.arange(1, 9)
 Terms = Callable[[Bins, np.ndarray, bool], np.ndarray]
 
@@ -25,7 +27,7 @@ class Table:
     base: float
 
     def __call__(self, bins: np.ndarray) -> np.ndarray:
-        return np.asarray(self.base + _look_up(bins, self.effects.astype(np.float32)).astype(float))
+        return np.asarray(self.base + _look_up(by_column(bins), self.effects.astype(np.float32)).astype(float))
 
 
 def fit_linear(task: Task) -> Member:
@@ -48,7 +50,7 @@ def fit_naive_bayes(task: Task) -> Member:
 
 def bin_shares(task: Task) -> np.ndarray:
     """The share of rows in each bin of each column."""
-    return np.asarray(_totals(task.bins, np.ones(len(task.bins), np.float32)) / len(task.bins))
+    return np.asarray(_totals(by_column(task.bins), np.ones(len(task.bins), np.float32)) / len(task.bins))
 
 
 def linear_terms(column: Bins, share: np.ndarray, is_binary: bool) -> np.ndarray:
@@ -106,24 +108,67 @@ class _Basis:
         )
         self.matrix = self.transposed.T
         self.variance = (stacked**2 * shares[self.owner]).sum(axis=1)
+        self.covariance = _covariance(task, blocks, self.variance)
 
     def table(self, coefficients: np.ndarray) -> Table:
         """The last coefficient is the intercept."""
         return Table((self.matrix @ coefficients[:-1]).reshape(-1, BIN_COUNT), coefficients[-1])
 
+    def units(self, information: float, stiffness: np.ndarray) -> "_Units":
+        """`information` is the loss's curvature in the intercept, and `stiffness` the penalty's in each term."""
+        if self.covariance is None:
+            return _Units(np.sqrt(np.r_[information * self.variance + stiffness, information]))
+        curvature = block_diag(information * self.covariance + np.diag(stiffness), information)
+        return _Units(cholesky(curvature, check_finite=False))
+
+
+@dataclass(frozen=True)
+class _Units:
+    """Coordinates in which the loss curves about equally in every direction, which saves most iterations."""
+
+    root: np.ndarray
+    """The upper Cholesky factor of the curvature, or only its diagonal."""
+
+    def step(self, scaled: np.ndarray) -> np.ndarray:
+        return self._divide(scaled, "N")
+
+    def slope(self, slope: np.ndarray) -> np.ndarray:
+        return self._divide(slope, "T")
+
+    def _divide(self, values: np.ndarray, trans: str) -> np.ndarray:
+        if self.root.ndim == 1:
+            return np.asarray(values / self.root)
+        return np.asarray(solve_triangular(self.root, values, trans, check_finite=False))
+
+
+def _covariance(task: Task, blocks: list[np.ndarray], variance: np.ndarray) -> np.ndarray | None:
+    """Of the terms, from a sample of rows. None where it would cost more than the iterations that it saves."""
+    rows = np.arange(0, len(task.bins), 1 + len(task.bins) // COVARIANCE_ROWS)
+    if len(variance) ** 2 * (len(rows) + 4 * len(variance)) > COVARIANCE_WORTH * task.bins.size:
+        return None
+    lines = by_column(task.bins, rows)
+    terms = np.vstack([block.T.astype(np.float32)[:, line] for block, line in zip(blocks, lines, strict=True)])
+    # The variances are exact, as a rare category may be missing from the sample or loom large in it.
+    terms *= np.sqrt(variance / np.maximum(np.square(terms).sum(axis=1), 1e-12), dtype=np.float32)[:, None]
+    covariance = (terms @ terms.T).astype(float) * (1 - COVARIANCE_DOUBT)
+    np.fill_diagonal(covariance, variance)
+    return np.asarray(covariance)
+
 
 def _fit_path(task: Task, terms: Terms, is_selective: bool) -> Member:
     """Weaken the penalty while the pooled held-out loss falls, each fit starting from the last."""
-    basis = _Basis(task, terms)
-    folds = task.folds
+    basis, folds = _Basis(task, terms), task.folds
     fits = np.zeros((len(folds), len(basis.owner) + 1))
     fits[:, -1] = task.base_margin
+    information = task.curvature * task.weight.sum() * (1 - 1 / len(folds))
     best_loss, best = np.inf, None
-    for penalty in PENALTIES:
+    for strength in PENALTIES:
+        penalty = _Penalty(basis.owner, strength * (1 if task.is_binary else 6), is_selective)
+        units = basis.units(information, penalty.stiffness(fits[:, :-1].mean(axis=0)))
         held_out = np.empty(len(task.target))
         for number, (inside, outside) in enumerate(folds):
-            fits[number] = _solve(task, inside, basis, fits[number], penalty, is_selective)
-            held_out[outside] = basis.table(fits[number])(task.bins[outside])
+            fits[number] = _solve(task, inside, basis, fits[number], penalty, units)
+            held_out[outside] = basis.table(fits[number])(by_column(task.bins, outside).T)
         loss = task.loss(held_out)
         is_stalled = loss > best_loss * (1 - 3e-4)
         if loss < best_loss:
@@ -135,39 +180,45 @@ def _fit_path(task: Task, terms: Terms, is_selective: bool) -> Member:
 
 
 def _solve(
-    task: Task, rows: np.ndarray, basis: _Basis, start: np.ndarray, penalty: float, is_selective: bool
+    task: Task, rows: np.ndarray, basis: _Basis, start: np.ndarray, penalty: "_Penalty", units: _Units
 ) -> np.ndarray:
-    bins, target, weight = task.bins[rows], task.target[rows], task.weight[rows]
-    penalty *= 1 if task.is_binary else 6
-    # In these units every coefficient curves the loss about equally, which saves most iterations.
-    unit = (task.curvature * weight.sum() * np.r_[basis.variance, 1] + penalty) ** -0.5
+    lines, target, weight = by_column(task.bins, rows), task.target[rows], task.weight[rows]
 
     def objective(scaled: np.ndarray) -> tuple[float, np.ndarray]:
-        coefficients = scaled * unit
-        margin = basis.table(coefficients)(bins)
-        expected = 1 / (1 + np.exp(-margin.clip(-50, 50))) if task.is_binary else margin
-        error = weight * (expected - target)
-        cost, pull = _penalty(coefficients[:-1], basis.owner, penalty, is_selective)
-        slope = basis.transposed @ _totals(bins, error.astype(np.float32)).ravel() + pull
-        return weight @ row_losses(target, margin, task.is_binary) + cost, np.append(
-            slope, error.sum()
-        ) * unit
+        coefficients = start + units.step(scaled)
+        margin = basis.table(coefficients)(lines.T)
+        error = weight * (expectation(margin, task.is_binary) - target)
+        slope = basis.transposed @ _totals(lines, error.astype(np.float32)).ravel()
+        slope += penalty.stiffness(coefficients[:-1]) * coefficients[:-1]
+        loss = weight @ row_losses(target, margin, task.is_binary) + penalty.cost(coefficients[:-1])
+        return loss, units.slope(np.append(slope, error.sum()))
 
-    options = {"maxiter": 25, "gtol": 0.05, "ftol": 1e-6}
-    return np.asarray(
-        minimize(objective, start / unit, jac=True, method="L-BFGS-B", options=options).x * unit
-    )
+    options = {"maxiter": 25, "gtol": 0.05, "ftol": 2e-5}
+    found = minimize(objective, np.zeros(len(start)), jac=True, method="L-BFGS-B", options=options)
+    return np.asarray(start + units.step(found.x))
 
 
-def _penalty(
-    coefficients: np.ndarray, owner: np.ndarray, penalty: float, is_selective: bool
-) -> tuple[float, np.ndarray]:
+@dataclass(frozen=True)
+class _Penalty:
     """Ridge, or a smooth group lasso: ridge for a column's small effects, and gentler on large ones."""
-    if not is_selective:
-        return penalty * coefficients @ coefficients / 2, penalty * coefficients
-    knee = 0.5 / np.sqrt(penalty)
-    stretch = np.sqrt(1 + np.bincount(owner, coefficients**2) / knee**2)
-    return 3 * penalty * knee**2 * (stretch - 1).sum(), 3 * penalty * coefficients / stretch[owner]
+
+    owner: np.ndarray
+    strength: float
+    is_selective: bool
+
+    def cost(self, coefficients: np.ndarray) -> float:
+        if not self.is_selective:
+            return float(self.strength * coefficients @ coefficients / 2)
+        return float(0.75 * (self._stretch(coefficients) - 1).sum())
+
+    def stiffness(self, coefficients: np.ndarray) -> np.ndarray:
+        """The cost's slope in each coefficient, over that coefficient."""
+        if not self.is_selective:
+            return np.full(len(coefficients), self.strength)
+        return np.asarray(3 * self.strength / self._stretch(coefficients)[self.owner])
+
+    def _stretch(self, coefficients: np.ndarray) -> np.ndarray:
+        return np.asarray(np.sqrt(1 + 4 * self.strength * np.bincount(self.owner, coefficients**2)))
 
 
 def _naive_table(task: Task, rows: np.ndarray) -> Table:
@@ -187,22 +238,29 @@ def _naive_table(task: Task, rows: np.ndarray) -> Table:
 
 
 @njit(cache=True, nogil=True)
-def _look_up(bins: np.ndarray, effects: np.ndarray) -> np.ndarray:
-    totals = np.zeros(len(bins), np.float32)
-    for first in range(0, len(bins), 128):
-        block, out = bins[first : first + 128], totals[first : first + 128]
-        for column in range(bins.shape[1]):
-            own = effects[column]
-            for row in range(len(block)):
-                out[row] += own[block[row, column]]
+def _look_up(lines: np.ndarray, effects: np.ndarray) -> np.ndarray:
+    totals = np.zeros(lines.shape[1], np.float32)
+    for first in range(0, len(totals), 2048):
+        out = totals[first : first + 2048]
+        for column in range(len(lines)):
+            own, line = effects[column], lines[column, first : first + 2048]
+            for row in range(len(out)):
+                out[row] += own[line[row]]
     return totals
 
 
 @njit(cache=True, nogil=True)
-def _totals(bins: np.ndarray, values: np.ndarray) -> np.ndarray:
-    totals = np.zeros((bins.shape[1], BIN_COUNT + 1))
-    for row in range(len(bins)):
-        value = values[row]
-        for column in range(bins.shape[1]):
-            totals[column, bins[row, column]] += value
+def _totals(lines: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Eight columns advance together, or a run of rows in one bin would wait on one memory cell."""
+    totals = np.zeros((len(lines), BIN_COUNT + 1))
+    whole = len(lines) // 8 * 8
+    for first in range(0, whole, 8):
+        group, out = lines[first : first + 8], totals[first : first + 8]
+        for row in range(len(values)):
+            value = values[row]
+            for column in range(8):
+                out[column, group[column, row]] += value
+    for column in range(whole, len(lines)):
+        for row in range(len(values)):
+            totals[column, lines[column, row]] += values[row]
     return totals[:, :BIN_COUNT]

@@ -95,10 +95,20 @@ class Member:
     held_out: np.ndarray
 
 
+def expectation(margin: np.ndarray, is_binary: bool) -> np.ndarray:
+    """The expected target. In single precision, the exponential runs on vectors."""
+    return 1 / (1 + np.exp(-margin.clip(-50, 50), dtype=np.float32).astype(float)) if is_binary else margin
+
+
 def row_losses(target: np.ndarray, margin: np.ndarray, is_binary: bool) -> np.ndarray:
     if not is_binary:
         return np.asarray((target - margin) ** 2 / 2)
     return np.asarray(np.log1p(np.exp(-np.abs(margin))) + np.maximum(margin, 0) - target * margin)
+
+
+def by_column(bins: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+    """The bins of all rows or of some, with a line for each column, as the compiled loops take them."""
+    return np.ascontiguousarray(bins.T) if rows is None else bins.T.take(rows, axis=1)
 
 
 def cap_amounts(label: np.ndarray) -> np.ndarray:
@@ -178,4 +188,5 @@ def _inner_folds(label: np.ndarray, units: np.ndarray, cells: int, seed: int) ->
 
 
 def _side_by_side(columns: list[np.ndarray]) -> np.ndarray:
-    return np.ascontiguousarray(np.array(columns).T)
+    """A column's bins are neighbours in memory, so that applying a tree reads only the columns that it asks about."""
+    return np.array(columns).T

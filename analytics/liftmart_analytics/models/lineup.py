@@ -12,6 +12,7 @@ from scipy.special import expit
 
 from liftmart_analytics.errors import InputError
 from liftmart_analytics.gp import LiftGPClassifier, LiftGPRegressor, LiftGPTransformer
+from liftmart_analytics.gp.base import LiftGP, fit_together
 from liftmart_analytics.models.additive import fit_linear, fit_naive_bayes, fit_splines
 from liftmart_analytics.models.calibration import Stack, fit_amount_scale, fit_stack
 from liftmart_analytics.models.encoding import Encoder, Member, Task, make_task
@@ -39,6 +40,8 @@ MEMBERS: dict[str, Callable[[Task], Member]] = {
     "naive_bayes": fit_naive_bayes,
 }
 BLENDED = ("boosting", "smooth_boosting", "shallow_boosting", "splines", "linear")
+EVOLVED_ROWS = 60_000
+"""A formula of sixty nodes gains nothing from more."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,8 @@ class Lineup:
     margins: dict[str, Callable[[np.ndarray], np.ndarray]] = field(default_factory=dict)
     calibrated: dict[str, Calibrated] = field(default_factory=dict)
     tree_rules: str | None = None
+    attributes: Any = None
+    """A LiftGPTransformer from the search that found `liftgp`. No model here uses it."""
 
     def scores(self, frame: pd.DataFrame) -> dict[str, np.ndarray]:
         scores = {} if self.baseline is None else {"baseline": np.full(len(frame), self.baseline)}
@@ -116,20 +121,25 @@ def model_names(models: Sequence[str] | None, is_binary: bool) -> tuple[str, ...
     return names
 
 
-def fit_lineup(data: TrainingSet, units: np.ndarray, recipe: Recipe, names: Sequence[str]) -> Lineup:
+def fit_lineup(
+    data: TrainingSet, units: np.ndarray, recipe: Recipe, names: Sequence[str], *, with_attributes: bool = False
+) -> Lineup:
     """Fit the models in `names`, each member once however many of them use it."""
     stacked = [name for name in names if name not in ("baseline", "liftgp")]
+    kinds = [LiftGPClassifier if data.is_binary else LiftGPRegressor, *[LiftGPTransformer] * with_attributes]
     jobs: list[Callable[[], Any]] = [
-        lambda: _evolve(data, units, recipe.seed, is_transformer=False) if "liftgp" in names else None,
+        lambda: _evolve(data, units, recipe.seed, *kinds) if "liftgp" in names else [],
         lambda: _fit_stacked(data, units, recipe, stacked) if stacked else Lineup(),
     ]
-    liftgp, lineup = map_in_threads(lambda job: job(), jobs)
+    evolved, lineup = map_in_threads(lambda job: job(), jobs)
     baseline = float(np.average(data.label, weights=data.weight)) if "baseline" in names else None
-    return replace(cast(Lineup, lineup), baseline=baseline, liftgp=liftgp)
+    return replace(
+        cast(Lineup, lineup), baseline=baseline, **dict(zip(("liftgp", "attributes"), evolved, strict=False))
+    )
 
 
 def _fit_stacked(data: TrainingSet, units: np.ndarray, recipe: Recipe, names: Sequence[str]) -> Lineup:
-    synthesiser = _evolve(data, units, recipe.seed, is_transformer=True) if recipe.synthetic else None
+    [synthesiser] = _evolve(data, units, recipe.seed, LiftGPTransformer) if recipe.synthetic else [None]
     features = _with_synthetic(data.features, synthesiser)
     task = make_task(features, data.label, data.is_binary, data.row_weight, units, recipe.seed)
     needed = list(dict.fromkeys(member for name in names for member in recipe.members_of(name)))
@@ -151,10 +161,11 @@ def _fit_stacked(data: TrainingSet, units: np.ndarray, recipe: Recipe, names: Se
     )
 
 
-def _evolve(data: TrainingSet, units: np.ndarray, seed: int, is_transformer: bool) -> Any:
-    kind = LiftGPTransformer if is_transformer else LiftGPClassifier if data.is_binary else LiftGPRegressor
-    estimator = kind(random_state=seed, n_jobs=1, verbose=False)
-    return estimator.fit(data.features, data.label, sample_weight=data.weight, groups=units)
+def _evolve(data: TrainingSet, units: np.ndarray, seed: int, *kinds: type[LiftGP]) -> list[Any]:
+    estimators = [kind(random_state=seed, n_jobs=1, verbose=False) for kind in kinds]
+    rows, weight = data.thin(EVOLVED_ROWS, seed)
+    fit_together(estimators, data.features.iloc[rows], data.label[rows], weight, units[rows])
+    return estimators
 
 
 def _with_synthetic(frame: pd.DataFrame, synthesiser: Any) -> pd.DataFrame:

@@ -41,6 +41,8 @@ class Trained:
     champion: FittedModel
     importance: pd.DataFrame
     liftgp: Any
+    attributes: Any
+    """A LiftGPTransformer, where LiftGP is among the models."""
     tree_rules: str | None
 
 
@@ -91,7 +93,7 @@ def train(
     predictions = _by_model([fold.predictions for fold in judged], recipe.models, scheme, choices)
     folds = _by_model([fold.figures for fold in judged], recipe.models, scheme, choices)
     importance = _importance(data, splits, [fold.loss_rises for fold in judged], baseline)
-    return Trained(predictions, folds, champion, model, importance, final.liftgp, final.tree_rules)
+    return Trained(predictions, folds, champion, model, importance, final.liftgp, final.attributes, final.tree_rules)
 
 
 def fit(data: TrainingSet, model: str = "blend", *, synthetic: bool = False, seed: int = 0) -> FittedModel:
@@ -139,7 +141,7 @@ def _fit_final(
 ) -> tuple[FittedModel, Lineup]:
     """The champion, and the models whose fit is itself worth reading."""
     names = [name for name in recipe.models if name in (champion, "tree", "liftgp")]
-    lineup = fit_lineup(data, units, recipe, names)
+    lineup = fit_lineup(data, units, recipe, names, with_attributes=True)
     own, sample = lineup.only(champion), _sample(data, recipe.seed).features
     explainer = fit_explainer(sample, own.scores(sample)[champion], data.is_binary, recipe.seed)
     return FittedModel(champion, list(data.features), own, explainer), lineup

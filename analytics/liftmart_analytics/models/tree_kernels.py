@@ -7,15 +7,22 @@ rest to `CHILD`. A leaf has an empty range and is its own child, so a walk needs
 The loops release the interpreter's lock and start no threads: folds and models run side by side instead.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 from liftmart_analytics.models.binning import BIN_COUNT
 
 COLUMN, LOW, WIDTH, CHILD = range(4)
 BLOCK_ROWS = 256
+ROWS_AHEAD = 8
+
+_intrinsic: Callable[[Callable[..., Any]], Any] = intrinsic
 
 
 class Growth(NamedTuple):
@@ -177,18 +184,50 @@ def grow(
     return nodes[:count], values[:count], spans[count - 1, 2]
 
 
+@_intrinsic
+def _add_pair(_: Any, address: Any, pair: Any) -> Any:
+    """Add two float32, which an int64 carries, to the two at an address in one step."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> None:
+        vector = ir.VectorType(ir.FloatType(), 2)
+        cell = builder.inttoptr(given[0], vector.as_pointer())
+        builder.store(builder.fadd(builder.load(cell, align=4), builder.bitcast(given[1], vector)), cell, align=4)
+
+    return types.void(address, pair), emit
+
+
+@_intrinsic
+def _prefetch(_: Any, address: Any) -> Any:
+    """Start to bring an address into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> None:
+        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [builder.inttoptr(given[0], pointer), number(0), number(3), number(1)])
+
+    return types.void(address), emit
+
+
 @njit(cache=True, nogil=True)
 def _fill_histograms(
     histograms: np.ndarray, bins: np.ndarray, columns: np.ndarray, rows: np.ndarray, sums: np.ndarray
 ) -> None:
-    # Viewed as complex numbers, a residual and a curvature are added as one pair.
-    pairs, row_pairs = histograms.reshape(-1).view(np.complex64), sums.reshape(-1).view(np.complex64)
-    for place in range(len(pairs)):
-        pairs[place] = 0
-    for row in rows:
-        pair, values = row_pairs[row], bins[row]
+    cells, pairs = histograms.reshape(-1), sums.reshape(-1).view(np.int64)
+    for place in range(len(cells)):
+        cells[place] = 0
+    first_cell, first_bin, width = np.int64(histograms.ctypes.data), np.int64(bins.ctypes.data), bins.shape[1]
+    for at in range(len(rows)):
+        # The rows lie scattered over a table that no cache holds.
+        later = rows[min(at + ROWS_AHEAD, len(rows) - 1)]
+        for offset in range(0, width + 63, 64):
+            _prefetch(first_bin + later * width + offset)
+        _prefetch(np.int64(sums.ctypes.data) + 8 * later)
+        row = rows[at]
+        pair, line = pairs[row], first_cell
         for place in range(len(histograms)):
-            pairs[np.uint64(place * (BIN_COUNT + 1) + values[columns[place]])] += pair
+            _add_pair(line + 8 * np.int64(bins[row, columns[place]]), pair)
+            line += 8 * (BIN_COUNT + 1)
 
 
 @njit(cache=True, nogil=True)
@@ -208,15 +247,15 @@ def _partition(
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _next_node(nodes: np.ndarray, node: int, bins: np.ndarray, row: int) -> np.uint32:
-    is_inside = np.uint32(bins[row, nodes[node, COLUMN]] - nodes[node, LOW]) < nodes[node, WIDTH]
+def _next_node(nodes: np.ndarray, node: int, lines: np.ndarray, row: np.uint64) -> np.uint32:
+    is_inside = np.uint32(lines[nodes[node, COLUMN], row] - nodes[node, LOW]) < nodes[node, WIDTH]
     return np.uint32(nodes[node, CHILD] + is_inside)
 
 
 @njit(cache=True, nogil=True)
 def add_trees(
     out: np.ndarray,
-    bins: np.ndarray,
+    lines: np.ndarray,
     nodes: np.ndarray,
     values: np.ndarray,
     starts: np.ndarray,
@@ -224,20 +263,21 @@ def add_trees(
 ) -> None:
     """Add every tree's leaf to each row or, if `out` has columns, each step to the column that it asked about.
 
-    A block of rows descends together, so their loads overlap. The tests of `ndim` are settled when compiling.
+    `lines` has a line of bins for each column. A block of rows descends together, so their loads overlap.
+    The tests of `ndim` are settled when compiling.
     """
     at = np.zeros(BLOCK_ROWS, np.uint32)
-    for first in range(0, len(bins), BLOCK_ROWS):
-        block, totals = bins[first : first + BLOCK_ROWS], out[first : first + BLOCK_ROWS]
+    for first in range(0, len(out), BLOCK_ROWS):
+        totals = out[first : first + BLOCK_ROWS]
         for tree in range(len(starts)):
             own_nodes, own_values = nodes[starts[tree] :], values[starts[tree] :]
             for _ in range(depths[tree]):
-                for row in range(len(block)):
+                for row in range(len(totals)):
                     node = at[row]
-                    at[row] = _next_node(own_nodes, node, block, row)
+                    at[row] = _next_node(own_nodes, node, lines, np.uint64(first + row))
                     if out.ndim == 2:
                         totals[row, own_nodes[node, COLUMN]] += own_values[at[row]] - own_values[node]
-            for row in range(len(block)):
+            for row in range(len(totals)):
                 if out.ndim == 1:
                     totals[row] += own_values[at[row]]
                 at[row] = 0

@@ -8,7 +8,7 @@ from scipy.special import logit
 
 from liftmart_analytics.models import tree_kernels
 from liftmart_analytics.models.binning import Bins, CategoryBins
-from liftmart_analytics.models.encoding import LARGE_CELLS, Member, Task
+from liftmart_analytics.models.encoding import LARGE_CELLS, Member, Task, by_column, expectation
 from liftmart_analytics.models.tree_kernels import Growth
 
 ROUNDS_PER_CHECK = 10
@@ -43,7 +43,7 @@ class Trees:
         return out
 
     def add_to(self, out: np.ndarray, bins: np.ndarray) -> None:
-        tree_kernels.add_trees(out, bins, self.nodes, self.values, self.starts, self.depths)
+        tree_kernels.add_trees(out, by_column(bins), self.nodes, self.values, self.starts, self.depths)
 
     def parts(self, bins: np.ndarray) -> np.ndarray:
         """How far each column moves each row from the trees' roots."""
@@ -67,7 +67,8 @@ class Grower:
     """Grows trees on the first `len(columns)` columns of `bins`, from its own random stream."""
 
     def __init__(self, bins: np.ndarray, columns: Sequence[Bins], growth: Growth, seed: int) -> None:
-        self.bins, self.growth = bins, growth
+        # Growing reads many columns of a few rows, so here a row's bins are neighbours.
+        self.bins, self.growth = np.ascontiguousarray(bins), growth
         self.sizes = np.array([column.size for column in columns])
         self.is_category = np.array([isinstance(column, CategoryBins) for column in columns])
         self.state = np.random.SeedSequence([seed, growth.depth, growth.has_random_cuts]).generate_state(
@@ -153,7 +154,7 @@ def _boost(task: Task, growth: Growth, rate: float) -> Member:
     for check in range(MAX_CHECKS):
         for margin, (inside, outside) in zip(margins, folds, strict=True):
             for _ in range(ROUNDS_PER_CHECK):
-                expected = 1 / (1 + np.exp(-margin)) if task.is_binary else margin
+                expected = expectation(margin, task.is_binary)
                 drawn = grower.draw(inside, task.target, expected, task.weight, task.is_binary)
                 trees.append(grower.grow(*drawn, rate))
                 trees[-1].add_to(margin, task.bins)

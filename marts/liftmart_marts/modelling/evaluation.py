@@ -37,14 +37,14 @@ def evaluation_tables(config: Config) -> Iterator[Table]:
         "evaluation.predictions",
         "One row per model and held-out prediction. No model saw the rows that it is judged on here.",
         targets,
-        lambda build, target: stored_model(build, target).trained.predictions,
+        lambda build, target: stored_model(build, target).predictions,
         types={"cutoff_date": "date", "group_id": "bigint"},
     )
     yield stacked_table(
         "evaluation.folds",
         "One row per model and fold: its figures on the rows that trained it, beside those that judge it.",
         targets,
-        lambda build, target: stored_model(build, target).trained.folds,
+        lambda build, target: stored_model(build, target).folds,
     )
     yield stacked_table(
         "evaluation.importance",
@@ -100,7 +100,7 @@ def feature_meanings(build: Build, target: Target) -> dict[str, str]:
 
 
 def _importance(build: Build, target: Target) -> "pd.DataFrame":
-    table = stored_model(build, target).trained.importance
+    table = stored_model(build, target).importance
     return table.assign(meaning=table["feature"].map(feature_meanings(build, target)))
 
 
@@ -116,7 +116,7 @@ def _card_row(build: Build, target: Target) -> "pd.DataFrame":
         "horizon": str(target.horizon) if target.horizon else None,
         "feature_count": len(card["features"]),
         "settings": json.dumps(card["settings"]),
-        "tree_rules": stored_model(build, target).trained.tree_rules,
+        "tree_rules": stored_model(build, target).tree_rules,
     }
     return pd.DataFrame([row])
 

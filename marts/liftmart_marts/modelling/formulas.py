@@ -34,9 +34,9 @@ class FormulaView(Table):
         return self.description
 
     def make(self, build: Build, recipe: str, logic: str) -> None:
-        fitted = stored_model(build, self.target)
+        trained = stored_model(build, self.target)
         columns = (
-            fitted.synthetic.to_sql() if self.is_synthetic else {"score": fitted.trained.liftgp.to_sql()}
+            trained.attributes.to_sql() if self.is_synthetic else {"score": trained.liftgp.to_sql()}
         )
         sql = render(
             "marts/formula_view.sql", target=self.target, columns=columns, is_current=not self.is_synthetic
@@ -75,16 +75,16 @@ def formula_tables(config: Config) -> Iterator[Table]:
 
 
 def _part(part: str, build: Build, target: Target) -> "pd.DataFrame":
-    return getattr(stored_model(build, target).trained.liftgp, f"{part}_")
+    return getattr(stored_model(build, target).liftgp, f"{part}_")
 
 
 def _formulas(build: Build, target: Target) -> "pd.DataFrame":
     import pandas as pd
 
-    fitted = stored_model(build, target)
-    scorer, expressions = fitted.trained.liftgp, fitted.synthetic.to_sql()
+    trained = stored_model(build, target)
+    scorer, expressions = trained.liftgp, trained.attributes.to_sql()
     rows = [("score", scorer.equation_, scorer.to_sql(), scorer.tree_svg())]
     rows += [
-        (name, equation, expressions[name], None) for name, equation in fitted.synthetic.equations_.items()
+        (name, equation, expressions[name], None) for name, equation in trained.attributes.equations_.items()
     ]
     return pd.DataFrame(rows, columns=["formula", "equation", "sql", "tree_svg"])

@@ -56,7 +56,7 @@ def current_customers(build: Build, target: Target, features: Sequence[str]) -> 
 
 
 def _score(build: Build, target: Target) -> None:
-    champion, meanings = stored_model(build, target).trained.champion, feature_meanings(build, target)
+    champion, meanings = stored_model(build, target).champion, feature_meanings(build, target)
     source = {
         "target": target.name,
         "model": champion.name,

@@ -21,13 +21,6 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Fitted:
-    trained: "Trained"
-    synthetic: Any
-    """A fitted LiftGPTransformer, where LiftGP is among the models."""
-
-
-@dataclass(frozen=True)
 class Shelf:
     """One target's models. Each champion is kept with its card; only the latest keeps its held-out rows."""
 
@@ -40,7 +33,7 @@ class Shelf:
         card: dict[str, Any] | None = json.loads(path.read_text()) if path.exists() else None
         return card if (self._folder / f"{model_id}.fitted").exists() else None
 
-    def load(self, model_id: str) -> Fitted:
+    def load(self, model_id: str) -> "Trained":
         path = self._folder / f"{model_id}.fitted"
         for step in (self.layout.private, self.layout.models, self._folder, path):
             status = step.stat()
@@ -49,14 +42,14 @@ class Shelf:
                     f"{step} belongs to, or can be written by, another user, so the model in it is not loaded. "
                     f"Run as the project's owner, or delete {self.layout.models} to train again."
                 )
-        fitted: Fitted = pickle.loads(path.read_bytes())
-        return fitted
+        trained: Trained = pickle.loads(path.read_bytes())
+        return trained
 
-    def save(self, model_id: str, fitted: Fitted, card: Mapping[str, object]) -> None:
+    def save(self, model_id: str, trained: "Trained", card: Mapping[str, object]) -> None:
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        self._write(f"{model_id}.champion", pickle.dumps(fitted.trained.champion))
+        self._write(f"{model_id}.champion", pickle.dumps(trained.champion))
         self._write(f"{model_id}.json", json.dumps(card, indent=2, default=str).encode())
-        self._write(f"{model_id}.fitted", pickle.dumps(fitted))
+        self._write(f"{model_id}.fitted", pickle.dumps(trained))
         for older in self._folder.glob("*.fitted"):
             if older.stem != model_id:
                 older.unlink()

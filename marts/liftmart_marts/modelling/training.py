@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from liftmart_analytics.errors import InputError
 from liftmart_marts.features.cutoffs import timeline
-from liftmart_marts.modelling.shelf import Fitted, Shelf
+from liftmart_marts.modelling.shelf import Shelf
 from liftmart_marts.targets.labels import customer_attribute, is_binary
 from liftmart_marts.targets.screen import read_sample, used_features
 from liftmart_warehouse import VERSION
@@ -57,10 +57,8 @@ class Model(Table):
         model_id = digest(fingerprint, _settings(target))
         if not (card and card["model_id"] == model_id):
             data = _training_set(sample, features, target, is_binary(build.catalog, target))
-            fitted = _train(build, target, data)
-            _shelf(build, target).save(
-                model_id, fitted, _card(model_id, fingerprint, target, data, fitted.trained)
-            )
+            trained = _train(build, target, data)
+            _shelf(build, target).save(model_id, trained, _card(model_id, fingerprint, target, data, trained))
         return model_id
 
     def details(self, build: Build) -> Mapping[str, object]:
@@ -69,7 +67,7 @@ class Model(Table):
 
     def held_out(self, build: Build) -> "pd.DataFrame":
         """The champion's predictions on rows that it did not learn from."""
-        return _champion_rows(stored_model(build, self.target).trained)
+        return _champion_rows(stored_model(build, self.target))
 
 
 def model_table(target: Target) -> Model:
@@ -86,11 +84,11 @@ def stored_card(build: Build, target: Target) -> dict[str, Any] | None:
     return _shelf(build, target).card(record.version) if record else None
 
 
-def stored_model(build: Build, target: Target) -> Fitted:
+def stored_model(build: Build, target: Target) -> "Trained":
     model_id = build.version(f"models.{target.name}")
-    fitted = build.catalog.ask(("model", model_id), lambda _: _shelf(build, target).load(model_id), None)
-    assert fitted
-    return fitted
+    trained = build.catalog.ask(("model", model_id), lambda _: _shelf(build, target).load(model_id), None)
+    assert trained
+    return trained
 
 
 def has_liftgp(target: Target) -> bool:
@@ -192,13 +190,12 @@ def _training_set(sample: "pd.DataFrame", features: list[str], target: Target, b
         raise ProjectError(f"{target.where}: {error}") from None
 
 
-def _train(build: Build, target: Target, data: "TrainingSet") -> Fitted:
-    from liftmart_analytics.gp import LiftGPTransformer
+def _train(build: Build, target: Target, data: "TrainingSet") -> "Trained":
     from liftmart_analytics.models import Validation, train
 
     asked = target.validation
     try:
-        trained = train(
+        return train(
             data,
             models=target.models,
             validation=Validation(asked.scheme, asked.folds, asked.repeats, asked.test_share),
@@ -208,10 +205,6 @@ def _train(build: Build, target: Target, data: "TrainingSet") -> Fitted:
         )
     except InputError as error:
         raise ProjectError(f"{target.where}: {error}") from None
-    if not has_liftgp(target):
-        return Fitted(trained, None)
-    evolver = LiftGPTransformer(random_state=target.seed, verbose=False)
-    return Fitted(trained, evolver.fit(data.features, data.label, data.weight, data.customer_id))
 
 
 def _champion_rows(trained: "Trained") -> "pd.DataFrame":

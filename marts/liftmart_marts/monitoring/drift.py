@@ -51,7 +51,7 @@ def _drifts(build: Build) -> Iterator["pd.DataFrame"]:
     import pandas as pd
 
     for target in build.project.config.targets.values():
-        champion = stored_model(build, target).trained.champion
+        champion = stored_model(build, target).champion
         query = render("monitoring/compared.sql", target=target, features=champion.features, most=_MOST_ROWS)
         rows = build.db.execute(query).df()
         side = rows.pop("_side")
