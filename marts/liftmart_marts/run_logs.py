@@ -8,6 +8,7 @@ import re
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
+from itertools import groupby
 from pathlib import Path
 
 from liftmart_warehouse.errors import ProjectError
@@ -19,7 +20,7 @@ _SHORTEST_TELLING_ID = 6
 
 def scrub_run_logs(layout: Layout, ids: Sequence[str]) -> None:
     """Delete the events, and empty the logs, that name any of the ids. The rest of the history stays."""
-    pattern = re.compile("|".join(map(_mention, {s for i in ids for s in (i, json.dumps(i)[1:-1])})))
+    pattern = _mentions({spelling for name in ids for spelling in (name, json.dumps(name)[1:-1])})
     for path in sorted(layout.dagster.rglob("*")):
         if path.suffix == ".db":
             _scrub_database(path, pattern)
@@ -29,11 +30,22 @@ def scrub_run_logs(layout: Layout, ids: Sequence[str]) -> None:
                 path.write_bytes(b"")
 
 
-def _mention(spelling: str) -> str:
+def _mentions(spellings: set[str]) -> re.Pattern[str]:
     """An id such as 17 is in every timestamp, so it counts only where it is shown as a value."""
-    if len(spelling) >= _SHORTEST_TELLING_ID:
-        return re.escape(spelling)
-    return rf"""(?:= |\\"|'){re.escape(spelling)}(?!\w)"""
+    short = {spelling for spelling in spellings if len(spelling) < _SHORTEST_TELLING_ID}
+    as_value = rf"""(?:= |\\"|'){_any_of(sorted(short))}(?!\w)"""
+    return re.compile(f"{_any_of(sorted(spellings - short))}|{as_value}")
+
+
+def _any_of(words: list[str]) -> str:
+    """A pattern for sorted words. It branches letter by letter, so thousands cost little more than one."""
+    if len(words) < 2:
+        return re.escape(words[0]) if words else "(?!)"
+    branches = (
+        re.escape(first) + _any_of([word[1:] for word in alike])
+        for first, alike in groupby(words, key=lambda word: word[:1])
+    )
+    return f"(?:{'|'.join(branches)})"
 
 
 def _scrub_database(path: Path, pattern: re.Pattern[str]) -> None:

@@ -37,13 +37,13 @@ def match_list(desk: Desk, path: Path) -> Listed:
             f"The do-not-contact list {path} does not exist. Put it back, or correct the path."
         )
     identifying = [name for name in desk.personal if _CHANNEL.search(name) or _identifies(desk, name)]
-    desk.db.execute("create or replace temp table named (sheet integer, line bigint, customer_id varchar)")
+    desk.db.execute("create or replace temp table named (line bigint, customer_id varchar)")
     row_count, notes = 0, []
-    for sheet, reading in enumerate(_read_sheets(desk, path)):
-        desk.db.execute(f"insert into named select {sheet}, * from ({_matches(desk, reading, identifying)})")
+    for reading in _read_sheets(desk, path):
+        desk.db.execute(f"insert into named select * from ({_matches(desk, reading, identifying)})")
         row_count += reading.rows_loaded
         notes += reading.notes
-    counts = "select count(*), count(*) filter (where line = 0) from (select distinct sheet, line from named)"
+    counts = "select count(line), count(*) filter (where line = 0) from named"
     [(matched, header_count)] = desk.db.execute(counts).fetchall()
     if not matched:
         raise ProjectError(
@@ -131,7 +131,7 @@ def _matches(desk: Desk, reading: Reading, identifying: list[str]) -> str:
     ]
     unnamed = [c for c in columns if c not in id_columns and not find_name(c.header, identifying)]
     channels = list(filter(_CHANNEL.search, identifying))
-    personal = {
+    holders = {
         own: [c for c in columns if own in channels or c in unnamed or find_name(c.header, [own])]
         for own in identifying
     }
@@ -139,6 +139,6 @@ def _matches(desk: Desk, reading: Reading, identifying: list[str]) -> str:
         "campaigns/listed.sql",
         columns=columns,
         id_columns=id_columns or (unnamed if len(columns) == 1 else []),
-        personal=personal,
+        personal={own: held_in for own, held_in in holders.items() if held_in},
         channels=channels,
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
+from itertools import chain, islice
 from typing import Any
 
 import duckdb
@@ -85,12 +86,14 @@ def drill_through(db: Database, cube: Definition, where: Where = None, limit: in
 def answer(db: Database, cube: Definition, question: Question) -> Answer:
     statement = Statement(cube, question.conditions)
     found = _run(db, statement, statement.cells(question))
-    cells = list(found.rows)
-    has_facts = bool(cells) and bool(cells[0][1 + len(question.levels)])
+    cells = iter(found.rows)
+    first = list(islice(cells, 1))
+    columns, rows = lay_out(question, chain(first, cells))
+    has_facts = bool(first) and bool(first[0][1 + len(question.levels)])
     # A lone value that found facts is a member, which spares most slices a second query.
     doubtful = [c for c in question.conditions if c.is_negated or len(c.choices) > 1 or not has_facts]
     notes = [*_absent_members(db, cube, doubtful), *_partial_periods(cube, question)]
-    return Answer(*lay_out(question, cells), found.sql, found.parameters, notes)
+    return Answer(columns, rows, found.sql, found.parameters, notes)
 
 
 def _published(db: Database, sql: str, *parameters: object) -> list[tuple[Any, ...]]:

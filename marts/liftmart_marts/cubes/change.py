@@ -26,7 +26,13 @@ def with_previous(facts: Slice, question: Question, places: tuple[int, ...]) -> 
     moved = replace(facts, moved_day=_next(facts.day, grain))
     dated = [place for place in places if question.levels[place].follows_day]
 
+    is_whole = _holds_whole_periods([*levels, *(condition.level for condition in facts.conditions)], grain)
+    start = next(f"l{place}" for place in places if question.levels[place].grain == grain)
+
     def is_covered(side: Slice, found_in: str) -> exp.Expr:
+        if is_whole:
+            back = f" - interval 1 {grain}" if side is moved else ""
+            return _overlaps_data(facts, f"{found_in}.{start}{back}", grain)
         same = (f"covered.k{n} is not distinct from {found_in}.l{place}" for n, place in enumerate(dated))
         covered = select_from(side.periods(levels), "covered", "1")
         return exp.Exists(this=covered.where(written(" and ".join(same)), copy=False))
@@ -45,8 +51,8 @@ def with_previous(facts: Slice, question: Question, places: tuple[int, ...]) -> 
                 )
                 value = exp.Coalesce(this=value, expressions=[zero])
             columns.append(named(value, f"{prefix}{number}"))
-    if _holds_whole_periods([*levels, *(condition.level for condition in facts.conditions)], grain):
-        shared, now, before = _from_one_pass(facts, question, places, grain)
+    if is_whole:
+        shared, now, before = _from_one_pass(facts, question, places, grain, f"shared.{start}")
     else:
         shared, now, before = None, facts.grouped(question, [places]), moved.grouped(question, [places])
     select = select_from(now, "now", *columns)
@@ -66,15 +72,22 @@ def _holds_whole_periods(levels: Sequence[Level], grain: Grain) -> bool:
     return all(level.grain in nested for level in levels if level.follows_day)
 
 
+def _overlaps_data(facts: Slice, start: str, grain: Grain) -> exp.Expr:
+    """Far quicker to plan than a search of the calendar, which a part of a period needs."""
+    first, as_of = facts.span
+    return written(
+        f"(greatest({start}, {first}) < least({_next(start, grain)}, {as_of}) and {first} < {as_of})"
+    )
+
+
 def _from_one_pass(
-    facts: Slice, question: Question, places: tuple[int, ...], grain: Grain
+    facts: Slice, question: Question, places: tuple[int, ...], grain: Grain, start: str
 ) -> tuple[exp.Select, exp.Select, exp.Select]:
-    """Group the facts once, and move the cells instead of the facts."""
+    """Group the facts once, and move the cells instead of the facts. `start` is a cell's first day."""
     in_time = [condition for condition in facts.conditions if condition.level.grain]
     others = [condition for condition in facts.conditions if not condition.level.grain]
     wider = [_from_a_period_earlier(condition, grain) for condition in in_time if not condition.is_negated]
     shared = replace(facts, conditions=[*others, *wider]).grouped(question, [places])
-    start = next(f"shared.l{place}" for place in places if question.levels[place].grain == grain)
 
     def cells(day: str) -> exp.Select:
         seen = replace(facts, moved_day=day)

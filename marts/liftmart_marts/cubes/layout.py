@@ -1,6 +1,8 @@
 """Laying a question's cells out as rows, or as a pivot table."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
 from typing import Any
 
 from liftmart_marts.cubes.question import Question
@@ -10,9 +12,10 @@ from liftmart_warehouse.names import UNKNOWN, free_name
 TOTAL = "Total"
 _MOST_COLUMNS = 2_000
 Rows = Sequence[Sequence[Any]]
+Cells = Iterable[Sequence[Any]]
 
 
-def lay_out(question: Question, cells: Rows) -> tuple[list[str], Rows]:
+def lay_out(question: Question, cells: Cells) -> tuple[list[str], Rows]:
     """With totals, a last column `subtotal` says how many levels a row adds up, so no member passes for one."""
     suffixes = ["", "_previous", "_change", "_change_rate"] if question.change else [""]
     figures = [measure.name + suffix for measure in question.measures for suffix in suffixes]
@@ -31,25 +34,22 @@ def lay_out(question: Question, cells: Rows) -> tuple[list[str], Rows]:
     return list(columns), rows
 
 
-def _pivoted(question: Question, figures: list[str], cells: Rows) -> tuple[list[str], Rows]:
+def _pivoted(question: Question, figures: list[str], cells: Cells) -> tuple[list[str], Rows]:
     depth = len(question.by)
-    rows: dict[tuple[Any, ...], dict[tuple[bool, bool, Any], Sequence[Any]]] = {}
-    for rolled, *values in cells:
-        is_total, member = bool(rolled & 1), values[depth]
+    places: dict[tuple[bool, Any], int] = {}
+    rows: dict[tuple[Any, ...], dict[int, Sequence[Any]]] = defaultdict(dict)
+    for cell in cells:
+        is_total = bool(cell[0] & 1)
         if question.totals or not is_total:
-            across = rows.setdefault((rolled >> 1, *values[:depth]), {})
-            across[is_total, member is None, member] = values[depth + 1 :]
-    members = sorted({member for across in rows.values() for member in across})
-    if len(members) > _MOST_COLUMNS:
-        raise ProjectError(
-            f"The pivot would have {len(members):,} columns. Group by that level instead, or slice it first."
-        )
-    labels = [
-        TOTAL if is_total else UNKNOWN if is_null else str(member) for is_total, is_null, member in members
-    ]
+            place = places.setdefault((is_total, cell[depth + 1]), len(places))
+            rows[cell[0] >> 1, *cell[1 : depth + 1]][place] = cell[depth + 2 :]
+            if place == _MOST_COLUMNS:
+                raise ProjectError(
+                    f"The pivot would have more than {_MOST_COLUMNS:,} columns. Group by that level instead, or "
+                    "slice it first."
+                )
+    members = sorted(places, key=lambda member: (member[0], member[1] is None, member[1]))
+    labels = [TOTAL if is_total else UNKNOWN if value is None else str(value) for is_total, value in members]
     columns = labels if len(figures) == 1 else [f"{label} {name}" for label in labels for name in figures]
-    blank = [None] * len(figures)
-    return columns, [
-        (*key, *(value for member in members for value in across.get(member, blank)))
-        for key, across in rows.items()
-    ]
+    order, blanks = [places[member] for member in members], repeat((None,) * len(figures))
+    return columns, [(*key, *chain(*map(across.get, order, blanks))) for key, across in rows.items()]

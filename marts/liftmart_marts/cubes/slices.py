@@ -32,6 +32,13 @@ class Slice:
         assert self.cube.calendar
         return self.moved_day or f"facts.{self.cube.calendar.day}"
 
+    @property
+    def span(self) -> tuple[str, str]:
+        """SQL for the first day of the data, and the day after its last."""
+        calendar = self.cube.calendar
+        assert calendar
+        return f"{literal(calendar.first_date)}::date", f"{literal(calendar.as_of_date)}::date"
+
     def facts(self, levels: Sequence[Level] = (), parts: Sequence[Part] = ()) -> exp.Select:
         """The slice, joined to what `parts` read, with nothing selected yet. `levels` decide the closing days."""
         select = select_from(self.cube.facts, "facts")
@@ -47,8 +54,7 @@ class Slice:
         """Each period that the data covers and the slice keeps: its last day, and its keys `k0`, `k1`, ..."""
         calendar = self.cube.calendar
         assert calendar
-        span = f"{literal(calendar.first_date)}::date, {literal(calendar.as_of_date)}::date"
-        days = f"(select unnest(range({span}, interval 1 day))::date as {calendar.day})"
+        days = f"(select unnest(range({', '.join(self.span)}, interval 1 day))::date as {calendar.day})"
         keys = [self.key(level) for level in levels if level.follows_day]
         last = named(f"max(facts.{calendar.day})", "_day")
         select = select_from(days, "facts", last, *(named(key, f"k{n}") for n, key in enumerate(keys)))

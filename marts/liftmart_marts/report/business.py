@@ -4,11 +4,12 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from liftmart_marts.records import grouped
 from liftmart_marts.report import charts, theme
 from liftmart_marts.report.axes import Axis, months, share
 from liftmart_marts.report.charts import Chart, Key, Point, lines
 from liftmart_marts.report.figures import datum, number, percent, shortened, whole, words
-from liftmart_marts.report.reader import Reader, Row, grouped
+from liftmart_marts.report.reader import Reader, Row
 
 _MOST_MONTHS = 36
 _MOST_AREAS = 15

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
+from liftmart_marts.records import grouped
 from liftmart_marts.report.axes import Axis, share
 from liftmart_marts.report.charts import Chart, lines
 from liftmart_marts.report.figures import counted, whole
-from liftmart_marts.report.reader import Reader, Row, grouped
+from liftmart_marts.report.reader import Reader, Row
 
 _MOST_ROWS = 12
 _MOST_FEATURES = 6

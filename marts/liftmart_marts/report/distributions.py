@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
 
+from liftmart_marts.records import grouped
 from liftmart_marts.report.axes import Axis
 from liftmart_marts.report.charts import Chart, histogram
 from liftmart_marts.report.figures import counted, datum, fixed, percent, shortened
-from liftmart_marts.report.reader import Reader, Row, grouped
+from liftmart_marts.report.reader import Reader, Row
 
 _MOST_TABLES = 20
 _MOST_VALUES = 6

@@ -5,9 +5,10 @@ from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from liftmart_marts.records import grouped
 from liftmart_marts.report import model_charts
 from liftmart_marts.report.charts import Chart
-from liftmart_marts.report.reader import Reader, Row, grouped
+from liftmart_marts.report.reader import Reader, Row
 from liftmart_marts.report.theme import MOST_SERIES
 
 _MOST_FOLDS = 30

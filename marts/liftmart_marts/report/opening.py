@@ -4,10 +4,11 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from liftmart_marts.records import grouped
 from liftmart_marts.report.depth import Depths, read_depths
 from liftmart_marts.report.figures import counted, number, percent, shortened, whole
 from liftmart_marts.report.quality import Quality, judge
-from liftmart_marts.report.reader import Reader, Row, grouped
+from liftmart_marts.report.reader import Reader, Row
 
 _WORDS = {
     "cancellation": ("Who is at risk", "churners", "leave within"),

@@ -1,7 +1,6 @@
 """Reading the published tables, any of which may be absent."""
 
 import math
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from decimal import Decimal
 from typing import Any
@@ -52,10 +51,3 @@ def plain(value: Any) -> Any:
     if isinstance(value, Decimal):
         return float(value)
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def grouped(rows: Iterable[Row], column: str) -> dict[Any, list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[row[column]].append(row)
-    return dict(groups)

@@ -1,15 +1,12 @@
 """A profile as a person reads it in a terminal."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import click
 
 from liftmart.printing import print_rows, printable
-
-Row = Mapping[str, Any]
+from liftmart_marts.records import Record, grouped
 
 _BAR_WIDTH = 30
 _VALUES_SHOWN = 10
@@ -17,19 +14,19 @@ _LONGEST_VALUE = 40
 _PAIRS_SHOWN = 10
 
 
-def print_profile(tables: Mapping[str, Sequence[Row]]) -> None:
+def print_profile(tables: Mapping[str, Sequence[Record]]) -> None:
     columns = tables["columns"]
     click.echo(f"{columns[0]['row_count']:,} rows, {len(columns):,} columns")
     if sampled := next((column for column in columns if column["is_sampled"]), None):
         click.echo(f"Shapes come from a sample of {sampled['studied_row_count']:,} rows.")
-    histograms, frequencies = _by_column(tables["histograms"]), _by_column(tables["frequencies"])
+    histograms, frequencies = (grouped(tables[part], "column_name") for part in ("histograms", "frequencies"))
     for column in columns:
         name = column["column_name"]
         click.echo(f"\n{click.style(printable(name), bold=True)}  ({column['kind']})")
         click.echo("\n".join(f"  {line}" for line in _summary(column)))
-        if frequencies[name] and (column["kind"] != "number" or column["distinct_count"] <= _VALUES_SHOWN):
+        if name in frequencies and (column["kind"] != "number" or column["distinct_count"] <= _VALUES_SHOWN):
             _print_values(column, frequencies[name])
-        elif histograms[name]:
+        elif name in histograms:
             _print_bars("class", [(_span(row), row) for row in histograms[name]])
     pairs = [pair for pair in tables["correlations"] if pair["correlation"] is not None]
     if pairs:
@@ -39,14 +36,7 @@ def print_profile(tables: Mapping[str, Sequence[Row]]) -> None:
         print_rows(names, [[pair[name] for name in names] for pair in strongest])
 
 
-def _by_column(rows: Sequence[Row]) -> dict[str, list[Row]]:
-    grouped = defaultdict(list)
-    for row in rows:
-        grouped[row["column_name"]].append(row)
-    return grouped
-
-
-def _summary(column: Row) -> list[str]:
+def _summary(column: Record) -> list[str]:
     def figures(*names: str) -> str:
         known = [name for name in names if column[name] is not None]
         return "  ".join(f"{name.replace('_', ' ')} {_number(column[name])}" for name in known)
@@ -71,7 +61,7 @@ def _summary(column: Row) -> list[str]:
     return [line for line in lines if line]
 
 
-def _print_values(column: Row, rows: Sequence[Row]) -> None:
+def _print_values(column: Record, rows: Sequence[Record]) -> None:
     shown, rest = list(rows[:_VALUES_SHOWN]), rows[_VALUES_SHOWN:]
     if column["kind"] == "number":
         shown.sort(key=lambda row: float(row["value"]))
@@ -82,7 +72,7 @@ def _print_values(column: Row, rows: Sequence[Row]) -> None:
     _print_bars("value", bars)
 
 
-def _print_bars(title: str, bars: Sequence[tuple[str, Row]]) -> None:
+def _print_bars(title: str, bars: Sequence[tuple[str, Record]]) -> None:
     # All the others together would dwarf every bar.
     heights = [0 if row.get("is_other") else row["count"] for _, row in bars]
     has_target = any(row["target_mean"] is not None for _, row in bars)
@@ -99,7 +89,7 @@ def _print_bars(title: str, bars: Sequence[tuple[str, Row]]) -> None:
     print_rows([f"  {title}", "count", " share", *["target"] * has_target, ""], rows)
 
 
-def _span(row: Row) -> str:
+def _span(row: Record) -> str:
     if row["low_at"]:
         return f"{row['low_at'].date()} to {row['high_at'].date()}"
     return f"{row['low']:.15g} to {row['high']:.15g}"

@@ -34,7 +34,8 @@ from (
     from {{ table }}
 )
 {% endmacro %}
--- One row per line of a do-not-contact list and customer whom it names.
+-- The lines of a do-not-contact list that name somebody, and the customers named. They are not paired, as
+-- many lines and many customers may share one number.
 with entries as (
     select * from listed
     union all by name
@@ -44,33 +45,42 @@ with entries as (
 ),
 
 ids as (
-    select _line, cell, spelling from (
 {% for column in columns %}
-        select * from ({{ spellings("_line", column.name, "entries", "real_id") }})
+    select * from ({{ spellings("_line", column.name, "entries", "real_id") }})
     {% if column not in id_columns %}
-        -- Under another header, a number that equals an id may well be something else.
-        where not {{ is_number("cell") }}
+    -- Under another header, a number that equals an id may well be something else.
+    where not {{ is_number("cell") }}
     {% endif %}
-        {{ "union all" if not loop.last }}
+    {{ "union all" if not loop.last }}
+{% endfor %}
+),
+
+given as materialized (
+    select _line, 'real_id' as own, spelling from ids
+    union all
+    select _line, 'customer_id', cell from ids
+{% for own, holders in personal.items() %}
+    {% for column in holders %}
+    union all
+    select _line, {{ own | text }}, spelling from ({{ spellings("_line", column.name, "entries", own) }})
+    where spelling <> ''
+    {% endfor %}
+{% endfor %}
+),
+
+found as materialized (
+    select * from (
+        select customer_id, 'customer_id' as own, customer_id as spelling from people
+{% for own in ["real_id"] + personal | list %}
+        union all
+        select customer_id, {{ own | text }}, spelling from ({{ spellings("customer_id", own, "people", own) }})
 {% endfor %}
     )
+    semi join given using (own, spelling)
 )
 
-select _line, customer_id
-from ids
-inner join ({{ spellings("customer_id", "real_id", "people", "real_id") }}) using (spelling)
+select null::bigint as _line, customer_id from found
 union
-select _line, customer_id from ids inner join people on people.customer_id = ids.cell
+select _line, null from given semi join found using (own, spelling)
 union
 select _line, null from ids where sha256(getvariable('salt') || cell) in (select id_hash from history.erased)
-{% for own, holders in personal.items() if holders %}
-union
-select _line, customer_id
-from (
-    {% for column in holders %}
-    {{ spellings("_line", column.name, "entries", own) }}{{ "union all" if not loop.last }}
-    {% endfor %}
-)
-inner join ({{ spellings("customer_id", own, "people", own) }}) using (spelling)
-where spelling <> ''
-{% endfor %}

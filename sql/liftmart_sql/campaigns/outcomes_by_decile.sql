@@ -1,5 +1,5 @@
 {% from "macros/campaigns.sql" import IN_FILE, held_out %}
--- A target's campaign outcomes, each with its tenth of the campaign by a score from before the contact.
+-- A target's outcomes in the campaigns that have a verdict, each with its tenth of the campaign by a score from before the contact.
 with earlier_scores as (
     select customer_id, cutoff_date, avg(score) as score
     from (
@@ -15,7 +15,10 @@ with earlier_scores as (
 
 scored as (
     select outcomes.*, score
-    from marts.campaign_outcomes as outcomes
+    from (
+        select * from marts.campaign_outcomes
+        semi join (select * from marts.campaign_results where verdict is not null) using (source, campaign, target)
+    ) as outcomes
 {% if target.is_dated %}
     asof left join earlier_scores
         on earlier_scores.customer_id = outcomes.customer_id and earlier_scores.cutoff_date <= outcomes.start_date
