@@ -13,8 +13,7 @@ from liftmart.guessing.tables import Column, Table, plain
 from liftmart_warehouse.database import Database
 from liftmart_warehouse.errors import ProjectError
 from liftmart_warehouse.names import free_name, match_key
-from liftmart_warehouse.reading import ReadOptions, read_table
-from liftmart_warehouse.reading.conventions import DoubtError
+from liftmart_warehouse.reading import Reading, ReadOptions, read_series
 from liftmart_warehouse.templates import render
 
 _SUFFIX = re.compile(r"(\.(csv|tsv|txt|xls[xmb]?|ods|parquet|jsonl?|ndjson|geojson))(\.gz)?$", re.IGNORECASE)
@@ -54,24 +53,17 @@ def _is_data(file: Path, folder: Path) -> bool:
 
 
 def read_tables(db: Database, paths: Sequence[Path], options: ReadOptions) -> list[Table]:
+    families: dict[str, list[Path]] = {}
+    for path in paths:
+        families.setdefault(_family(path), []).append(path)
     tables: list[Table] = []
-    ambiguous: dict[Path, DoubtError] = {}
-    for number, path in enumerate(paths):
-        try:
-            table = _read(db, path, f"file_{number}", options)
-        except DoubtError as error:
-            ambiguous[path] = error
-            continue
-        if kin := next((known for known in tables if _are_one_source(known, table)), None):
-            _absorb(db, kin, table)
-        else:
-            tables.append(table)
-    for path, ambiguity in ambiguous.items():
-        # Loading reads a source's files together, so the others may settle this one's dates or decimals.
-        kin = next((known for known in tables if _family(known.paths[0]) == _family(path)), None)
-        if kin is None:
-            raise ambiguity
-        kin.paths.append(path)
+    for number, family in enumerate(families.values()):
+        for name, reading in read_series(db, family, f"files_{number}", options).items():
+            table = _table(db, name, reading)
+            if kin := next((known for known in tables if _are_one_source(known, table)), None):
+                _absorb(db, kin, table)
+            else:
+                tables.append(table)
     for table in tables:
         if table.parts[1:]:
             _stack(db, table)
@@ -79,10 +71,9 @@ def read_tables(db: Database, paths: Sequence[Path], options: ReadOptions) -> li
     return tables
 
 
-def _read(db: Database, path: Path, name: str, options: ReadOptions) -> Table:
-    reading = read_table(db, path, name, options)
+def _table(db: Database, name: str, reading: Reading) -> Table:
     columns = [Column(db, name, c.name, c.header or c.name, c.type) for c in reading.columns]
-    return Table([path], [name], columns, reading.rows_loaded, reading.rows_rejected)
+    return Table(list(reading.paths), [name], columns, reading.rows_loaded, reading.rows_rejected)
 
 
 def _family(path: Path) -> str:
@@ -92,8 +83,6 @@ def _family(path: Path) -> str:
 
 def _are_one_source(first: Table, second: Table) -> bool:
     ours, theirs = ({match_key(column.header) for column in table.columns} for table in (first, second))
-    if _family(first.paths[0]) == _family(second.paths[0]):
-        return len(ours & theirs) > len(ours | theirs) / 2
     if ours != theirs:
         return False
     # Different customers in one shape are parts of one file. Calls and visits in one shape are not.
@@ -110,12 +99,10 @@ def _absorb(db: Database, table: Table, other: Table) -> None:
     table.rejected_count += other.rejected_count
     by_key = {match_key(column.header): column for column in table.columns}
     for column in other.columns:
-        known = by_key.get(match_key(column.header))
-        if known is None:
-            table.columns.append(column)
-        elif known.name != column.name and all(known.name != c.name for c in other.columns):
+        known = by_key[match_key(column.header)]
+        if known.name != column.name and all(known.name != c.name for c in other.columns):
             db.execute(render("guessing/rename.sql", table=other.parts[0], old=column.name, new=known.name))
-        if known and known.type != column.type and not known.values.filled:
+        if known.type != column.type and not known.values.filled:
             table.columns[table.columns.index(known)] = replace(column, name=known.name, header=known.header)
 
 

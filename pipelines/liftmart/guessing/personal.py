@@ -72,6 +72,7 @@ _IDENTIFIER = re.compile(
     """,
     re.VERBOSE,
 )
+_CARD = re.compile("[2-6][0-9]{12,18}")
 _PHONE = re.compile(
     r"(?!\d{4}-\d\d-\d\d|\d+[.,]\d+$)(\+|0|\(|\d{1,5}[ .-])[\d ()./-]{7,18}\d( ?(x|ext\.?) ?\d+)?"
 )
@@ -184,8 +185,8 @@ def _is_proper_name(value: str) -> bool:
 
 def _is_card(value: str) -> bool:
     """By its length, its issuer's first digit and Luhn's check."""
-    digits = re.sub("[ -]", "", value)
-    if not re.fullmatch("[2-6][0-9]{12,18}", digits):
+    digits = value.replace(" ", "").replace("-", "")
+    if not _CARD.fullmatch(digits):
         return False
     doubled = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(digits)))
     return sum(number // 10 + number % 10 for number in doubled) % 10 == 0

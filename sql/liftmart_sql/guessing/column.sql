@@ -11,5 +11,8 @@ select
     count(*) as distinct_count,
     coalesce(arg_min(value, hash(value), {{ sample_size }}), []) as sample,
     -- Every value is searched, as one address in a column of notes is enough to leak.
-    count(*) filter (where contains(value, '@') and regexp_matches(value, '[^\s@]@[^\s@]+\.\pL{2}')) > 0 as has_email
+    -- Anything beyond ASCII passes for a letter, since `\pL` takes as long to compile as the rest takes to run.
+    count(*) filter (
+        where contains(value, '@') and regexp_matches(value, '[^\s@]@[^\s@]+\.([A-Za-z]|[^[:ascii:]]){2}')
+    ) > 0 as has_email
 from counted

@@ -1,5 +1,6 @@
 {# How one cell is cleaned, typed and judged under a `Conversion`. Import it with context, for `zone` and `missing`. #}
 {% import "reading/cells.sql" as cells %}
+{% import "reading/date_parsing.sql" as date_parsing %}
 {% import "reading/dates.sql" as dates %}
 {% import "reading/numbers.sql" as numbers %}
 
@@ -44,7 +45,7 @@ try_cast({{ value }} as {{ to.type }})
 {% elif to.family == "number" %}
 {{ numbers.number(value, to) }}
 {% elif to.family == "time" %}
-{{ dates.moment(value, to, zone) }}
+{{ date_parsing.moment(value, to, zone) }}
 {% elif to.family == "boolean" %}
 case
     when lower({{ value }}) in ('yes', 'y', 'true', 't', '1') then true

@@ -1,5 +1,6 @@
 -- One row per column and way of writing a value: how many cells are written so, and how large they are.
 {% import "reading/cells.sql" as cells %}
+{% import "reading/date_parsing.sql" as date_parsing %}
 {% import "reading/dates.sql" as dates %}
 {% import "reading/numbers.sql" as numbers %}
 with distinct_cells as (
@@ -31,8 +32,8 @@ readings as (
         {% if is_thorough %}
         case when shape = 'number_like' then {{ numbers.undressed("value", ".") }} end as by_point,
         case when shape = 'number_like' then {{ numbers.undressed("value", ",") }} end as by_comma,
-        case when shape = 'date_like' then {{ dates.written("value", "dmy", zone) }} end as day_first,
-        case when shape = 'date_like' then {{ dates.written("value", "mdy", zone) }} end as month_first,
+        case when shape = 'date_like' then {{ date_parsing.written("value", "dmy", zone) }} end as day_first,
+        case when shape = 'date_like' then {{ date_parsing.written("value", "mdy", zone) }} end as month_first,
         {% else %}
         null::varchar as by_point, null::varchar as by_comma, null::timestamp as day_first, null::timestamp as month_first,
         {% endif %}

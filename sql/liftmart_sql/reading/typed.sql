@@ -21,6 +21,11 @@ converted as (
     from cleaned
 ),
 
+tested as (
+    select *, {% for condition, _ in faults %}({{ condition }}) as f{{ loop.index }}, {% endfor +%}
+    from converted
+),
+
 judged as (
     select
         *,
@@ -31,11 +36,11 @@ judged as (
             end then ''
             when {{ cells.repeats_header(extract) }} then ''
             {% if faults %}
-            when {% for condition, _ in faults %}({{ condition }}) or {% endfor %}false
-                then concat_ws(' ', {% for condition, name in faults %}if({{ condition }}, '{{ name }}', null), {% endfor %}null)
+            when {% for _ in faults %}f{{ loop.index }} or {% endfor %}false
+                then concat_ws(' ', {% for _, name in faults %}if(f{{ loop.index }}, '{{ name }}', null), {% endfor %}null)
             {% endif %}
         end as _faults
-    from converted
+    from tested
 )
 
 select

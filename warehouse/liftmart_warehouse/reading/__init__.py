@@ -3,7 +3,7 @@
 from liftmart_warehouse.reading.columns import Column, find_column, find_header
 from liftmart_warehouse.reading.extract import Reject
 from liftmart_warehouse.reading.options import ReadOptions
-from liftmart_warehouse.reading.tables import Reading, read_frame, read_table
+from liftmart_warehouse.reading.tables import Reading, read_frame, read_series, read_table
 
 __all__ = [
     "Column",
@@ -13,5 +13,6 @@ __all__ = [
     "find_column",
     "find_header",
     "read_frame",
+    "read_series",
     "read_table",
 ]
