@@ -1,9 +1,14 @@
 """Opt-outs that arrive after the last run."""
 
 import pytest
+import sqlalchemy as sa
 
+from liftmart_marts.campaigns.desk import open_desk
+from liftmart_marts.campaigns.freshness import require_current
 from liftmart_warehouse.errors import ProjectError
+from liftmart_warehouse.project import Project
 from tests.campaigns.company import configure, read, refuse, succeed
+from tests.postgres import postgres_url  # noqa: F401
 from tests.projects import build, write_project
 
 EXPORT = ("campaign", "export", "winter")
@@ -61,3 +66,19 @@ def test_a_source_that_the_condition_reads_must_be_current_and_read_to_its_end(c
     assert listed(company) == rest
     write_project(company, config + 'opted_out = "stops_count > 0"')
     assert "leaves out the newest rows" in refuse(company, *EXPORT)
+
+
+def test_a_table_on_a_server_is_read_to_tell_whether_it_changed(tmp_path, postgres_url, monkeypatch):  # noqa: F811
+    def execute(sql):
+        with sa.create_engine(postgres_url, poolclass=sa.NullPool).begin() as connection:
+            connection.exec_driver_sql(sql)
+
+    execute("create table crm as select 'c' || n as id, false as dnc from generate_series(1, 9) as n")
+    monkeypatch.setenv("CRM_URL", postgres_url)
+    config = '[sources.crm]\nrole = "customers"\nurl = "${CRM_URL}"\ntable = "crm"\ncustomer = "id"'
+    build(write_project(tmp_path, config), "marts.customer_360")
+    with open_desk(Project.load(tmp_path), print) as desk:
+        require_current(desk, ["marts.customer_360"])
+        execute("update crm set dnc = true where id = 'c3'")
+        with pytest.raises(ProjectError, match="crm: this may have changed"):
+            require_current(desk, ["marts.customer_360"])

@@ -128,7 +128,7 @@ def test_the_data_is_said_to_end_when_its_first_source_does(company, tmp_path):
     with duckdb.connect(shutil.copyfile(company / "warehouse.duckdb", tmp_path / "copy.duckdb")) as db:
         db.execute(
             "update core.coverage set as_of_date = "
-            "case source when 'offers' then '2025-01-01' when 'calls' then '2025-03-01' else '2025-06-01' end::date"
+            "case source when 'offers' then '2025-01-01' when 'usage' then '2025-03-01' else '2025-06-01' end::date"
         )
         text = text_of(project_report(db, Project.load(company)))
     assert re.search(r"Data up to 28 Feb\w* 2025, and in some sources up to 31 May 2025", text)
