@@ -54,7 +54,7 @@ class TrainingSet:
         return replace(self, **arrays)
 
     def thin(self, most: int, seed: int) -> tuple[np.ndarray, np.ndarray | None]:
-        """About `most` rows, with weights that restore the totals. The rarer of zero and non-zero labels loses fewer."""
+        """About `most` rows, and weights that restore the totals. The rarer outcome loses fewer."""
         if len(self.label) <= most:
             return np.arange(len(self.label)), self.weight
         is_case = (self.label != 0).astype(int)

@@ -27,7 +27,9 @@ class Table:
     base: float
 
     def __call__(self, bins: np.ndarray) -> np.ndarray:
-        return np.asarray(self.base + _look_up(by_column(bins), self.effects.astype(np.float32)).astype(float))
+        return np.asarray(
+            self.base + _look_up(by_column(bins), self.effects.astype(np.float32)).astype(float)
+        )
 
 
 def fit_linear(task: Task) -> Member:
@@ -147,7 +149,9 @@ def _covariance(task: Task, blocks: list[np.ndarray], variance: np.ndarray) -> n
     if len(variance) ** 2 * (len(rows) + 4 * len(variance)) > COVARIANCE_WORTH * task.bins.size:
         return None
     lines = by_column(task.bins, rows)
-    terms = np.vstack([block.T.astype(np.float32)[:, line] for block, line in zip(blocks, lines, strict=True)])
+    terms = np.vstack(
+        [block.T.astype(np.float32)[:, line] for block, line in zip(blocks, lines, strict=True)]
+    )
     # The variances are exact, as a rare category may be missing from the sample or loom large in it.
     terms *= np.sqrt(variance / np.maximum(np.square(terms).sum(axis=1), 1e-12), dtype=np.float32)[:, None]
     covariance = (terms @ terms.T).astype(float) * (1 - COVARIANCE_DOUBT)

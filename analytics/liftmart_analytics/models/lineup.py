@@ -122,7 +122,12 @@ def model_names(models: Sequence[str] | None, is_binary: bool) -> tuple[str, ...
 
 
 def fit_lineup(
-    data: TrainingSet, units: np.ndarray, recipe: Recipe, names: Sequence[str], *, with_attributes: bool = False
+    data: TrainingSet,
+    units: np.ndarray,
+    recipe: Recipe,
+    names: Sequence[str],
+    *,
+    with_attributes: bool = False,
 ) -> Lineup:
     """Fit the models in `names`, each member once however many of them use it."""
     stacked = [name for name in names if name not in ("baseline", "liftgp")]

@@ -93,7 +93,9 @@ def train(
     predictions = _by_model([fold.predictions for fold in judged], recipe.models, scheme, choices)
     folds = _by_model([fold.figures for fold in judged], recipe.models, scheme, choices)
     importance = _importance(data, splits, [fold.loss_rises for fold in judged], baseline)
-    return Trained(predictions, folds, champion, model, importance, final.liftgp, final.attributes, final.tree_rules)
+    return Trained(
+        predictions, folds, champion, model, importance, final.liftgp, final.attributes, final.tree_rules
+    )
 
 
 def fit(data: TrainingSet, model: str = "blend", *, synthetic: bool = False, seed: int = 0) -> FittedModel:

@@ -191,7 +191,9 @@ def _add_pair(_: Any, address: Any, pair: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> None:
         vector = ir.VectorType(ir.FloatType(), 2)
         cell = builder.inttoptr(given[0], vector.as_pointer())
-        builder.store(builder.fadd(builder.load(cell, align=4), builder.bitcast(given[1], vector)), cell, align=4)
+        builder.store(
+            builder.fadd(builder.load(cell, align=4), builder.bitcast(given[1], vector)), cell, align=4
+        )
 
     return types.void(address, pair), emit
 

@@ -9,6 +9,7 @@ from liftmart_analytics.errors import InputError
 from liftmart_marts.campaigns import terms
 from liftmart_marts.campaigns.declared import TARGET, Columns, declared_table, interval
 from liftmart_marts.modelling.scoring import current_customers
+from liftmart_marts.targets.screen import read_features
 from liftmart_warehouse.building import Build, Note, SqlTable, Table, digest, sql_table
 from liftmart_warehouse.config import Config, Target
 from liftmart_warehouse.templates import render
@@ -138,14 +139,8 @@ def _features(build: Build, target: Target) -> list[str]:
 
 
 def _read(build: Build, target: Target) -> "pd.DataFrame":
-    query = render(
-        "campaigns/experiment_features.sql",
-        target=target,
-        features=_features(build, target),
-        most=target.max_training_rows,
-        folds=_FOLDS,
-    )
-    return build.db.execute(query).df()
+    rows = render("campaigns/experiment_rows.sql", target=target, most=target.max_training_rows, folds=_FOLDS)
+    return read_features(build, target, rows, _features(build, target), "_source, _campaign, customer_id")
 
 
 def _arguments(build: Build, target: Target, rows: "pd.DataFrame") -> dict[str, Any]:

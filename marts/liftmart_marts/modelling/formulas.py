@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from liftmart_marts.modelling.evaluation import stacked_table
 from liftmart_marts.modelling.training import has_liftgp, stored_model
+from liftmart_marts.targets.candidates import members_of
 from liftmart_warehouse.building import Build, Table
 from liftmart_warehouse.building.tables import replace_relation
 from liftmart_warehouse.config import Config, Target
@@ -35,9 +36,7 @@ class FormulaView(Table):
 
     def make(self, build: Build, recipe: str, logic: str) -> None:
         trained = stored_model(build, self.target)
-        columns = (
-            trained.attributes.to_sql() if self.is_synthetic else {"score": trained.liftgp.to_sql()}
-        )
+        columns = trained.attributes.to_sql() if self.is_synthetic else {"score": trained.liftgp.to_sql()}
         sql = render(
             "marts/formula_view.sql", target=self.target, columns=columns, is_current=not self.is_synthetic
         )
@@ -71,6 +70,7 @@ def formula_tables(config: Config) -> Iterator[Table]:
             reads=reads,
             target=target,
             is_synthetic=True,
+            counted_from=members_of(target),
         )
 
 

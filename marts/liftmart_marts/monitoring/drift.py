@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from liftmart_marts.campaigns.declared import TARGET, Columns, declared_table
 from liftmart_marts.modelling.training import stored_model
+from liftmart_marts.targets.screen import read_features
 from liftmart_warehouse.building import Build, Table, sql_check
 from liftmart_warehouse.config import Config, Target
 from liftmart_warehouse.templates import render
@@ -52,9 +53,9 @@ def _drifts(build: Build) -> Iterator["pd.DataFrame"]:
 
     for target in build.project.config.targets.values():
         champion = stored_model(build, target).champion
-        query = render("monitoring/compared.sql", target=target, features=champion.features, most=_MOST_ROWS)
-        rows = build.db.execute(query).df()
-        side = rows.pop("_side")
+        chosen = render("monitoring/compared.sql", target=target, most=_MOST_ROWS)
+        found = read_features(build, target, chosen, champion.features, "cutoff_date, customer_id")
+        rows, side = found[champion.features], found["_side"]
         if not {"judged", "current"} <= set(side):
             continue
         # One model scores every side. Held-out scores come from other fits, whose differences are no drift.

@@ -1,11 +1,12 @@
 """The profile's tables, for every source and training mart."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from liftmart_marts.profiling.subjects import Column, Kind, Subject, kind_of
-from liftmart_warehouse.building import Build, Catalog, Table, digest
+from liftmart_marts.targets.candidates import KEYS, with_features
+from liftmart_warehouse.building import Build, Table, digest
 from liftmart_warehouse.building.tables import replace_relation
 from liftmart_warehouse.config import Config, Source, Target
 from liftmart_warehouse.database import Database
@@ -16,7 +17,7 @@ from liftmart_warehouse.templates import read_header, render
 _PARTS = ("columns", "histograms", "frequencies", "correlations")
 _TABLE_NAME = "The source, as staging.<source>, or the training mart."
 
-Subjects = Mapping[str, Callable[[Catalog], Subject]]
+Subjects = Mapping[str, Callable[[Build], Subject]]
 
 
 @dataclass(kw_only=True)
@@ -26,7 +27,7 @@ class ProfileTable(Table):
     subjects: Subjects
 
     def recipe(self, build: Build) -> str:
-        return digest([describe(build.catalog) for describe in self.subjects.values()])
+        return digest([describe(build) for describe in self.subjects.values()])
 
     def make(self, build: Build, recipe: str, logic: str) -> None:
         build.catalog.ask("profiles", lambda _: _refresh(build, self.subjects), None)
@@ -36,9 +37,9 @@ class ProfileTable(Table):
 
 def profile_tables(config: Config) -> Iterator[Table]:
     """A source that Spark sums is left out: a profile of its totals would pass for one of its rows."""
-    subjects: dict[str, Callable[[Catalog], Subject]] = {
+    subjects: Subjects = {
         **{
-            f"staging.{name}": partial(_source, config, source)
+            f"staging.{name}": partial(_source, source)
             for name, source in config.sources.items()
             if not source.is_summed
         },
@@ -58,10 +59,10 @@ def profile_tables(config: Config) -> Iterator[Table]:
         )
 
 
-def _source(config: Config, source: Source, catalog: Catalog) -> Subject:
+def _source(source: Source, build: Build) -> Subject:
     """From staging, because only there can a personal column's gaps be counted."""
     columns = []
-    for position, field in enumerate(staged_fields(catalog, config, source), start=1):
+    for position, field in enumerate(staged_fields(build.catalog, build.project.config, source), start=1):
         sql = identifier(field.name)
         if field.is_standard and source.is_fact and field.name in ("customer_id", "campaign"):
             sql = f"nullif({sql}, {literal(UNKNOWN)})"
@@ -79,7 +80,10 @@ def _kind(source: Source, field: Field) -> Kind:
     return "id" if is_id else kind_of(field.type)
 
 
-def _training(target: Target, catalog: Catalog) -> Subject:
+def _training(target: Target, build: Build) -> Subject:
+    def widen(rows: str, wanted: Sequence[Column]) -> str:
+        return with_features(build, target, rows, [c.name for c in wanted if c.name not in (*KEYS, "label")])
+
     table = f"marts.training_{target.name}"
     columns = [
         Column(
@@ -90,16 +94,18 @@ def _training(target: Target, catalog: Catalog) -> Subject:
             "id" if column.name == "customer_id" else kind_of(column.type),
             is_target=column.name == "label",
         )
-        for position, column in enumerate(catalog.columns(table), start=1)
+        for position, column in enumerate(build.catalog.columns(table), start=1)
     ]
-    return Subject(table, columns, "customer_id, cutoff_date", label="label")
+    if not target.is_dated:
+        return Subject(table, columns, ", ".join(KEYS), "label")
+    return Subject(f"marts.labels_{target.name}", columns, ", ".join(KEYS), "label", widen)
 
 
 def _refresh(build: Build, subjects: Subjects) -> None:
     from liftmart_marts.profiling.analysis import analyse
 
     db = build.db
-    described = {name: describe(build.catalog) for name, describe in subjects.items()}
+    described = {name: describe(build) for name, describe in subjects.items()}
     stamps = {name: digest(name, build.version(name), subject) for name, subject in described.items()}
     kept = _keep_only(db, list(stamps.values()))
     for name, subject in described.items():

@@ -1,8 +1,8 @@
 """What is to be profiled: some rows, and how each of their columns may be treated."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 Kind = Literal["number", "category", "boolean", "date", "id", "personal"]
@@ -38,6 +38,13 @@ class Subject:
     """SQL that tells rows apart, and that a sample is drawn by."""
     label: str | None = None
     """SQL for the target as a number."""
+    widen: Callable[[str, Sequence[Column]], str] | None = field(default=None, repr=False)
+    """Where `rows` holds only the keys and the label: joins some columns to a query of those rows."""
+
+    def select(self, columns: Sequence[Column], condition: str = "true") -> str:
+        """The rows that meet a condition on their key, with at least these columns."""
+        rows = f"from {self.rows} where {condition}"
+        return self.widen(rows, columns) if self.widen else rows
 
 
 def kind_of(sql_type: str) -> Kind:

@@ -1,17 +1,19 @@
 """Every column that could be a target's feature, and those that the configuration rules out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from liftmart_marts.features.shape import source_shape
 from liftmart_marts.targets.labels import customer_attribute, label_attribute
-from liftmart_warehouse.building import Catalog
+from liftmart_warehouse.building import Build, Catalog
 from liftmart_warehouse.config import Config, Target
 from liftmart_warehouse.errors import ProjectError, closest
-from liftmart_warehouse.names import free_name, identifier, match_key
+from liftmart_warehouse.names import free_name, identifier, literal, match_key
 from liftmart_warehouse.star.derive import derived_expression, inputs_of
 from liftmart_warehouse.star.fields import Field, staged_fields
 from liftmart_warehouse.star.links import Attribute, describe_customers
+from liftmart_warehouse.templates import render
 
 KEYS = ("customer_id", "cutoff_date")
 
@@ -49,6 +51,36 @@ def candidates(catalog: Catalog, config: Config, target: Target) -> list[Candida
     if not catalog.is_blank:
         _check_settings(catalog, config, target, found)
     return [_with_settings(candidate, target) for candidate in found]
+
+
+def view_values(catalog: Catalog, config: Config, target: Target) -> dict[str, Any]:
+    """What marts/candidates.sql needs to join every allowed candidate to the whole population."""
+    return {
+        "target": target,
+        "rows": None,
+        "candidates": [found for found in candidates(catalog, config, target) if not found.ruled_out],
+        "sources": config.facts,
+        "links": describe_customers(catalog, config, history="history").links,
+        "tables": feature_tables(target),
+    }
+
+
+def members_of(target: Target) -> str | None:
+    """A FROM clause with a row for each of a dated target's candidates, and none of their joins."""
+    return f"marts.population where target = {literal(target.name)}" if target.is_dated else None
+
+
+def with_features(build: Build, target: Target, rows: str, names: Sequence[str]) -> str:
+    """The query `rows`, which has the keys, with these candidates beside its columns.
+
+    Joining `rows` to the view would give the same, but only after joining every source for the whole population.
+    """
+    catalog, config = build.catalog, build.project.config
+    values = catalog.ask(("candidates", target.name), lambda _: view_values(catalog, config, target), {})
+    allowed = {candidate.name: candidate for candidate in values["candidates"]}
+    wanted = [allowed[name] for name in names]
+    sources = [source for source in config.facts if any(c.source == source.name for c in wanted)]
+    return render("marts/candidates.sql", **values | {"rows": rows, "candidates": wanted, "sources": sources})
 
 
 def _attributes(catalog: Catalog, config: Config, target: Target) -> Iterator[Candidate]:

@@ -1,40 +1,30 @@
 """The tables that lead from features to a target's training mart."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from liftmart_marts.targets.candidates import KEYS, candidates, feature_tables
+from liftmart_marts.targets.candidates import KEYS, feature_tables, members_of, view_values
 from liftmart_marts.targets.labels import labels_table
 from liftmart_marts.targets.screen import screen_table, used_features
-from liftmart_warehouse.building import Catalog, Plan, Table, sql_check, sql_table
+from liftmart_warehouse.building import Plan, Table, sql_check, sql_table
 from liftmart_warehouse.config import Config, Target
 from liftmart_warehouse.errors import ProjectError
-from liftmart_warehouse.names import literal
-from liftmart_warehouse.star.links import describe_customers
 
 
 def target_tables(config: Config, target: Target) -> Iterator[Table]:
-    def candidate_values(catalog: Catalog) -> Mapping[str, object]:
-        links = describe_customers(catalog, config, history="history").links
-        return {"candidates": candidates(catalog, config, target), "links": links}
-
     own = feature_tables(target)
     key = KEYS[: 1 + target.is_dated]
     yield labels_table(config, target)
     allowed = sql_table(
         f"marts.candidates_{target.name}",
         "marts/candidates.sql",
-        candidate_values,
-        target=target,
-        sources=config.facts,
-        tables=own,
+        lambda catalog: view_values(catalog, config, target),
         blame=f"{target.where}.features" if own else None,
         checks=[
             sql_check("key_is_unique", name=f"{table.partition('.')[2]}_key_is_unique", table=table, key=key)
             for table in own
         ],
     )
-    if target.is_dated:
-        allowed.counted_from = f"marts.population where target = {literal(target.name)}"
+    allowed.counted_from = members_of(target)
     yield allowed
     yield screen_table(config, target)
     training = sql_table(
@@ -45,6 +35,8 @@ def target_tables(config: Config, target: Target) -> Iterator[Table]:
     )
     # Labels are grouped by the key, so an equal count proves the key too, without grouping the view again.
     training.checks = (sql_check("every_label_is_kept_once", target=target),)
+    if target.is_dated:
+        training.counted_from = f"marts.labels_{target.name}"
     yield training
 
 

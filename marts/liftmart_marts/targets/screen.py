@@ -5,7 +5,7 @@ from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from liftmart_marts.targets.candidates import Candidate, candidates
+from liftmart_marts.targets.candidates import Candidate, candidates, with_features
 from liftmart_marts.targets.labels import is_binary
 from liftmart_warehouse.building import Build, Catalog, FrameTable, Note
 from liftmart_warehouse.config import Config, Target
@@ -45,11 +45,24 @@ def used_features(catalog: Catalog, target: Target) -> list[str]:
     return [name for (name,) in catalog.rows(query)]
 
 
+def read_features(
+    build: Build, target: Target, rows: str, names: Sequence[str], order: str
+) -> "pd.DataFrame":
+    """Some rows with their features. As a table, their number is known, and each join is built on their side."""
+    db = build.db
+    db.execute(f"create or replace temp table chosen_rows as\n{rows}")
+    frame = db.execute(
+        f"from ({with_features(build, target, 'from chosen_rows', names)}) order by {order}"
+    ).df()
+    db.execute("drop table chosen_rows")
+    return frame
+
+
 def read_sample(
     build: Build, target: Target, features: Sequence[str], most: int, extras: Mapping[str, str] | None = None
 ) -> "pd.DataFrame":
-    query = render("features/sample.sql", target=target, features=features, most=most, extras=extras or {})
-    return build.db.execute(query).df()
+    rows = render("features/sample.sql", target=target, most=most, extras=extras or {})
+    return read_features(build, target, rows, features, "cutoff_date, customer_id")
 
 
 def _screen(target: Target, build: Build) -> "pd.DataFrame":

@@ -1,8 +1,13 @@
--- Joining the features to the labels of {{ target.name }} neither drops nor multiplies a row.
+{% set latest %}
+{% if target.is_dated %}
+where cutoff_date = (select max(cutoff_date) from marts.labels_{{ target.name }})
+{% endif %}
+{% endset %}
+-- Joining the features to the {{ "latest " if target.is_dated }}labels of {{ target.name }} neither drops nor multiplies a row.
 select label_count, row_count
 from (
     select
-        (select count(*) from marts.labels_{{ target.name }}) as label_count,
-        (select row_count from state.builds where table_name = 'marts.training_{{ target.name }}') as row_count
+        (select count(*) from marts.labels_{{ target.name }} {{ latest }}) as label_count,
+        (select count(*) from marts.training_{{ target.name }} {{ latest }}) as row_count
 )
 where label_count <> row_count

@@ -26,17 +26,10 @@ select
 {% for name, column in extras.items() %}
     {{ column }} as {{ name }},
 {% endfor %}
-{% for feature in features %}
-    candidates.{{ feature | id }},
-{% endfor %}
 from chosen
-inner join marts.candidates_{{ target.name }} as candidates
-    on candidates.customer_id = chosen.customer_id
 {% if target.is_dated %}
-    and candidates.cutoff_date = chosen.cutoff_date
 inner join marts.cutoffs on cutoffs.target = {{ target.name | text }} and cutoffs.cutoff_date = chosen.cutoff_date
 {% elif extras %}
 inner join marts.customer_360 as customer on customer.customer_id = chosen.customer_id
 inner join core.dim_customer as version on version.customer_id = chosen.customer_id and version.is_current
 {% endif %}
-order by chosen.cutoff_date, chosen.customer_id

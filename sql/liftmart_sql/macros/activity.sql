@@ -30,7 +30,8 @@ from (
 group by all
 {% endmacro %}
 
-{# The same totals as they were known just before a cutoff, in periods that end at it. #}
+{# The same totals as they were known just before a cutoff, in periods that end at it. Where rows can arrive
+   late or be replaced, a period may have several rows. #}
 {% macro periods(source, shape, shares, cutoff, months) %}
 {% set day = cutoff | day %}
 {% if cutoff.day != 1 %}
@@ -44,16 +45,9 @@ group by all
     {% endset %}
     {{ totals(source, shape, shares, month, is_known(source, day)) }}
 {% elif source.key or source.arrived %}
-    select
-        customer_id,
-        month,
-        sum(columns('^events$|_sum$|_count$')),
-        bit_or(day_bits) as day_bits,
-        min(first_date) as first_date,
-        max(columns('^last_date$|_max$'))
+    select *
     from marts.monthly_{{ source.name }}
     where month < {{ day }} and known_month < {{ day }} and (superseded_month is null or superseded_month >= {{ day }})
-    group by customer_id, month
 {% else %}
     select * from marts.monthly_{{ source.name }} where month < {{ day }}
 {% endif %}

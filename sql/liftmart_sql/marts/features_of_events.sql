@@ -4,6 +4,16 @@
 {# With this many aggregates, `case` is a quarter faster than `filter`, and doubles, which count exactly, are
    faster than the 128-bit sums of integers. #}
 {% macro since(months, value) %}case when month >= {{ cutoff | day }} - interval {{ months }} months then {{ value }}::double end{% endmacro %}
+{# A day counts once, even where its rows arrived in different months. #}
+{% macro active_days(months) -%}
+{% if source.key or source.arrived -%}
+{% for back in range(1, months + 1) -%}
+coalesce(bit_count(bit_or(case when month = ({{ cutoff | day }} - interval {{ back }} months)::date then day_bits end)), 0)::integer{{ " + " if not loop.last }}
+{%- endfor %}
+{%- else -%}
+sum({{ since(months, "bit_count(day_bits)") }})
+{%- endif %}
+{%- endmacro %}
 {# To six places. `round(x, 6)` would work out the power again for each row. #}
 {% macro rounded(value) %}round({{ value }} * 1e6) / 1e6{% endmacro %}
 {% macro over(months, value) %}{{ if_covered(value, cutoff, months, first_date) }}{% endmacro %}
@@ -24,7 +34,7 @@ sums as (
         customer_id,
 {% for months in windows %}
         sum({{ since(months, "events") }}) as {{ total("events", months) }},
-        sum({{ since(months, "bit_count(day_bits)") }}) as {{ total("days", months) }},
+        {{ active_days(months) }} as {{ total("days", months) }},
     {% for measure in shape.measures %}
         sum({{ since(months, (measure.name ~ "_sum") | id) }}) as {{ total(measure.name ~ "_sum", months) }},
         sum({{ since(months, (measure.name ~ "_count") | id) }}) as {{ total(measure.name ~ "_count", months) }},

@@ -1,5 +1,5 @@
 {% from "macros/campaigns.sql" import held_out, is_sampled %}
--- The features of a target's current customers, and of those on whom its model was judged.
+-- A sample of a target's current customers, and of those on whom its model was judged.
 {% if target.is_dated %}
 with judged as (select distinct cutoff_date from ({{ held_out(target) }})),
 
@@ -27,17 +27,11 @@ chosen as (
     where target = {{ target.name | text }}
 {% else %}
 with chosen as (
-    select customer_id, if(label is null, 'current', 'judged') as _side
-    from marts.candidates_{{ target.name }}
+    select customer_id, candidates.cutoff_date, if(label is null, 'current', 'judged') as _side
+    from marts.candidates_{{ target.name }} as candidates
     left join marts.labels_{{ target.name }} using (customer_id)
 {% endif %}
     qualify {{ is_sampled(most, "count(*) over (partition by _side)") }}
 )
 
-select
-    _side,
-{% for feature in features %}
-    candidates.{{ feature | id }},
-{% endfor %}
 from chosen
-inner join marts.candidates_{{ target.name }} as candidates using (customer_id{{ ", cutoff_date" if target.is_dated }})

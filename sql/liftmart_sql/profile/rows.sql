@@ -4,8 +4,5 @@ select
 {% for column in columns %}
     {{ column.sql }} as c{{ column.position }},
 {% endfor %}
-from {{ subject.rows }}
-{% if share < 1 %}
 -- A hash picks the same rows at any number of threads, and keeps most of them when more arrive.
-where hash({{ subject.row_key }}) < {{ (share * 2 ** 64) | int }}
-{% endif %}
+from ({{ subject.select(columns, "hash(" ~ subject.row_key ~ ") < " ~ (share * 2 ** 64) | int if share < 1 else "true") }})

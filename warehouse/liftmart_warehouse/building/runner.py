@@ -86,9 +86,9 @@ def _make(build: Build, table: Table, recipe: str, inputs: str, logic: str) -> N
     version = table.make(build, recipe, logic) or inputs
     row_count = None
     if table.is_relation:
-        row_count = build.db.execute(f"select count(*) from {table.counted_from or table.name}").fetchall()[
-            0
-        ][0]
+        [(row_count,)] = build.db.execute(
+            f"select count(*) from {table.counted_from or table.name}"
+        ).fetchall()
     if table.is_published:
         _comment(build, table, table.describe_columns(recipe))
     record = Record(
