@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Generator
 from dataclasses import dataclass
 
+from liftmart_analytics.threads import thread_limit
 from liftmart_marts.erasure import finish_erasure
 from liftmart_warehouse.building import Built, Plan, run_plan
 from liftmart_warehouse.building.session import open_build
@@ -22,7 +23,7 @@ def run_project(
     project: Project, plan: Plan, request: Request, run_id: str, say: Callable[[str], None] = lambda _: None
 ) -> Generator[Built, None, None]:
     """Yields each table as it is finished or skipped. Waits while another run holds the project."""
-    with locked(project.layout, say):
+    with locked(project.layout, say), thread_limit(project.config.threads):
         finish_erasure(project)
         # Taken first, so that a file that changes during the run is still new to the next.
         stamp = inputs_stamp(project, may_retrain=request.may_retrain)

@@ -1,7 +1,6 @@
 import pickle
 from dataclasses import replace
 
-import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +9,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from liftmart_analytics.errors import InputError
 from liftmart_analytics.evaluation import upper_lift
 from liftmart_analytics.models import MODELS, Validation, fit, train
+from liftmart_analytics.threads import thread_limit
 from tests.models.samples import churn, customers, draw, monthly, training_set
 
 HOLDOUT = Validation("holdout")
@@ -99,11 +99,11 @@ def test_shuffled_labels_give_chance_even_with_copies_and_many_levels():
         assert log_loss(rows.actual, rows.score) < log_loss(rows.actual, [0.3] * 3000) + 0.005
 
 
-def test_the_number_of_threads_changes_nothing(monkeypatch):
+def test_the_number_of_threads_changes_nothing():
     results = []
     for threads in (1, 4):
-        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
-        results.append(train(churn(400), validation=HOLDOUT))
+        with thread_limit(threads):
+            results.append(train(churn(400), validation=HOLDOUT))
     assert results[0].predictions.equals(results[1].predictions)
     assert results[0].importance.equals(results[1].importance)
 

@@ -18,8 +18,8 @@ from liftmart_analytics.errors import InputError
 from liftmart_analytics.evaluation.sample import Floats, Ints, Sample, read_columns
 from liftmart_analytics.models.additive import fit_linear, fit_splines
 from liftmart_analytics.models.encoding import Encoder, make_task
-from liftmart_analytics.models.threads import map_in_threads
 from liftmart_analytics.models.trees import fit_smooth_boosting
+from liftmart_analytics.threads import map_in_threads
 from liftmart_analytics.validation import MIN_CASES, deal_folds
 
 Margin = Callable[[np.ndarray], np.ndarray]

@@ -155,7 +155,7 @@ def read_outcome(
 
 
 def _read_actual(column: pd.Series, positive: object, is_binary: bool | None, name: str) -> Floats | Bools:
-    if is_binary is False:
+    if is_binary is not None and not is_binary:
         return read_numbers(column, name)
     if positive is None and column.dtype.kind in "biuf":
         numbers = read_numbers(column, name) if column.hasnans else column.to_numpy()

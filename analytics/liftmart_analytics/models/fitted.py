@@ -9,7 +9,7 @@ import pandas as pd
 from liftmart_analytics.errors import InputError
 from liftmart_analytics.models.explanation import REASON_COLUMNS, Explainer
 from liftmart_analytics.models.lineup import Lineup
-from liftmart_analytics.models.threads import map_in_threads
+from liftmart_analytics.threads import map_in_threads
 
 BATCH_ROWS = 32_768
 

@@ -18,13 +18,13 @@ from liftmart_analytics.models.calibration import Stack, fit_amount_scale, fit_s
 from liftmart_analytics.models.encoding import Encoder, Member, Task, make_task
 from liftmart_analytics.models.named_estimators import fit_named, load_estimator
 from liftmart_analytics.models.rules import DecisionTree, fit_tree
-from liftmart_analytics.models.threads import map_in_threads
 from liftmart_analytics.models.trees import (
     fit_boosting,
     fit_forest,
     fit_shallow_boosting,
     fit_smooth_boosting,
 )
+from liftmart_analytics.threads import map_in_threads
 from liftmart_analytics.validation import TrainingSet
 
 MODELS = ("baseline", "logistic", "linear", "tree", "naive_bayes", "forest", "boosting", "blend", "liftgp")

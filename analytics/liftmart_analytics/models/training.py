@@ -14,7 +14,7 @@ from liftmart_analytics.models.explanation import IMITATED_ROWS, fit_explainer, 
 from liftmart_analytics.models.fitted import FittedModel
 from liftmart_analytics.models.fold_figures import fold_figures
 from liftmart_analytics.models.lineup import Lineup, Recipe, fit_lineup, model_names
-from liftmart_analytics.models.threads import map_in_threads
+from liftmart_analytics.threads import map_in_threads
 from liftmart_analytics.validation import (
     MIN_CASES,
     Split,

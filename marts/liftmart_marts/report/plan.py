@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from liftmart_marts.report.vega import start_bundling
 from liftmart_marts.user_sql import UserMart
 from liftmart_warehouse.building import Build, Table
 from liftmart_warehouse.config import Config
@@ -24,6 +25,9 @@ class Report(Table):
 
     def recipe(self, build: Build) -> str:
         return ""
+
+    def prepare(self, build: Build) -> None:
+        start_bundling(build.project.layout)
 
     def make(self, build: Build, recipe: str, logic: str) -> None:
         from liftmart_marts.report.project_report import project_report

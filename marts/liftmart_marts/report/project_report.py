@@ -30,7 +30,7 @@ def project_report(db: Database, project: Project, user_marts: Collection[str] =
     customers = reader.first("meta.tables", table_name="marts.customer_360")
     return render_page(
         "project.html",
-        cache_folder=project.layout.private / "cache",
+        layout=project.layout,
         title=warehouse["title"] or words(project.layout.root.name),
         warehouse=warehouse,
         last_days=_last_days(reader, project.config),

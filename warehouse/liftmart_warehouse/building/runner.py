@@ -37,6 +37,8 @@ def run_plan(build: Build, selection: Collection[str] | None = None) -> Iterator
     publication always agree with one another.
     """
     plan = build.plan
+    for table in plan:
+        table.prepare(build)
     _drop_unplanned(build)
     chosen = plan.with_upstream(
         table.name

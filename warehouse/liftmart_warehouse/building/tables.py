@@ -63,6 +63,9 @@ class Table(ABC):
     def make(self, build: Build, recipe: str, logic: str) -> str | None:
         """Write it. Return a version where the table can tell that new inputs gave the same result."""
 
+    def prepare(self, build: Build) -> None:  # noqa: B027 (few tables have any)
+        """Start any slow work that needs no data, before the first table is built."""
+
     def logic(self, build: Build, recipe: str) -> str:
         """The recipe without anything that new data changes."""
         return recipe
