@@ -27,7 +27,8 @@ def peer_python(name: str, requirements: Sequence[str]) -> Path:
     if not installed.exists() or installed.read_text() != wanted:
         uv = ROOT / ".tools" / "bin" / "uv"
         subprocess.run([uv, "venv", "--quiet", "--clear", "--no-project", home], check=True)
-        subprocess.run([uv, "pip", "install", "--quiet", "--python", python, *requirements], check=True)
+        install = [uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", python]
+        subprocess.run([*install, *requirements], check=True)
         installed.write_text(wanted)
     return python
 

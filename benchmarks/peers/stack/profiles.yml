@@ -1,9 +1,9 @@
-retail:
+stack:
   target: local
   outputs:
     local:
       type: duckdb
-      path: "{{ env_var('RETAIL_DATABASE') }}"
+      path: "{{ env_var('STACK_DATABASE') }}"
       threads: 2
       settings:
         TimeZone: UTC

@@ -1,5 +1,5 @@
-name: retail
-profile: retail
+name: stack
+profile: stack
 flags:
   send_anonymous_usage_stats: false
 models:
