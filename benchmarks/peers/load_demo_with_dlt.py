@@ -5,8 +5,9 @@ import sys
 from pathlib import Path
 
 import dlt
+import duckdb
 import pandas as pd
-from dlt.sources.filesystem import filesystem, read_csv_duckdb, read_jsonl, read_parquet
+from dlt.sources.filesystem import filesystem, read_csv_duckdb, read_parquet
 from dlt.sources.sql_database import sql_table
 
 raw, work = map(Path, sys.argv[1:3])
@@ -32,7 +33,10 @@ resources = [
     csv("invoices", "invoices/*.csv", ignore_errors=True),
     csv("survey", "external/survey.csv"),
     *map(parquet, ("usage", "visits")),
-    files("calls", "calls/*.jsonl", read_jsonl(chunksize=100_000)),
+    # dlt's own reader stops at a line that is cut short.
+    dlt.resource(
+        [duckdb.read_json(str(raw / "calls/*.jsonl"), ignore_errors=True).to_arrow_table()], name="calls"
+    ),
     sql_table(f"sqlite:///{raw / 'billing.sqlite'}", "contracts", backend="pyarrow"),
     dlt.resource(sheets, name="offers"),
     dlt.resource([area["properties"] for area in areas], name="regions"),

@@ -140,7 +140,10 @@ def _features(build: Build, target: Target) -> list[str]:
 
 def _read(build: Build, target: Target) -> "pd.DataFrame":
     rows = render("campaigns/experiment_rows.sql", target=target, most=target.max_training_rows, folds=_FOLDS)
-    return read_features(build, target, rows, _features(build, target), "_source, _campaign, customer_id")
+    read = partial(
+        read_features, build, target, rows, _features(build, target), "_source, _campaign, customer_id"
+    )
+    return build.catalog.ask(("experiments", target.name), lambda _: read(), None)
 
 
 def _arguments(build: Build, target: Target, rows: "pd.DataFrame") -> dict[str, Any]:

@@ -15,6 +15,7 @@ from liftmart_warehouse.star.fields import Field, staged_fields
 from liftmart_warehouse.templates import read_header, render
 
 _PARTS = ("columns", "histograms", "frequencies", "correlations")
+_MOST_JOINED_ROWS = 100_000
 _TABLE_NAME = "The source, as staging.<source>, or the training mart."
 
 Subjects = Mapping[str, Callable[[Build], Subject]]
@@ -110,7 +111,7 @@ def _refresh(build: Build, subjects: Subjects) -> None:
     kept = _keep_only(db, list(stamps.values()))
     for name, subject in described.items():
         if stamps[name] not in kept:
-            profile = analyse(db, subject)
+            profile = analyse(db, subject, _MOST_JOINED_ROWS if subject.widen else None)
             db.execute("begin")
             for part in _PARTS:
                 db.register("profiled", profile[part])

@@ -60,6 +60,7 @@ def view_values(catalog: Catalog, config: Config, target: Target) -> dict[str, A
         "rows": None,
         "candidates": [found for found in candidates(catalog, config, target) if not found.ruled_out],
         "sources": config.facts,
+        "joins_customer": True,
         "links": describe_customers(catalog, config, history="history").links,
         "tables": feature_tables(target),
     }
@@ -79,8 +80,14 @@ def with_features(build: Build, target: Target, rows: str, names: Sequence[str])
     values = catalog.ask(("candidates", target.name), lambda _: view_values(catalog, config, target), {})
     allowed = {candidate.name: candidate for candidate in values["candidates"]}
     wanted = [allowed[name] for name in names]
-    sources = [source for source in config.facts if any(c.source == source.name for c in wanted)]
-    return render("marts/candidates.sql", **values | {"rows": rows, "candidates": wanted, "sources": sources})
+    needed = {candidate.source for candidate in wanted}
+    narrowed = {
+        "rows": rows,
+        "candidates": wanted,
+        "sources": [source for source in config.facts if source.name in needed],
+        "joins_customer": bool(needed - {source.name for source in config.facts}),
+    }
+    return render("marts/candidates.sql", **values | narrowed)
 
 
 def _attributes(catalog: Catalog, config: Config, target: Target) -> Iterator[Candidate]:

@@ -22,12 +22,14 @@ inner join marts.features_{{ source.name }}
     on features_{{ source.name }}.customer_id = population.customer_id
     and features_{{ source.name }}.cutoff_date = population.cutoff_date
     {% endfor %}
+    {% if joins_customer %}
 left join core.dim_customer as customer on customer.customer_id = population.customer_id and customer.is_current
 left join core.dim_customer as history
     on history.customer_id = population.customer_id
     and history.valid_from < population.cutoff_date
     and coalesce(history.valid_to, date '9999-12-31') >= population.cutoff_date
 {{ lookup_joins(links) -}}
+    {% endif %}
 {% else %}
 from marts.customer_360 as customer
     {% if rows %}
@@ -38,7 +40,7 @@ inner join ({{ rows }}
 {% for table in tables %}
 {% set alias = "own_" ~ table.partition(".")[2] %}
 left join {{ table }} as {{ alias }}
-    on {{ alias }}.customer_id::varchar = customer.customer_id
+    on {{ alias }}.customer_id::varchar = {{ "population" if target.is_dated else "customer" }}.customer_id
     {% if target.is_dated %}
     and {{ alias }}.cutoff_date = population.cutoff_date
     {% endif %}

@@ -5,3 +5,4 @@ select
     reason = '{{ reason }}' as is_{{ reason }},
 {% endfor %}
 from loaded.calls
+where customer_id is not null
