@@ -7,7 +7,7 @@ import sys
 
 NAMES = (
     *("loading", "features", "cubes", "profiling", "evaluation"),
-    *("models", "gp_lift", "gp_speed", "uplift", "whole_job", "scale"),
+    *("models", "gp_lift", "gp_speed", "uplift", "shapes", "engines", "whole_job", "scale"),
 )
 
 print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")

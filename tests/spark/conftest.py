@@ -71,3 +71,26 @@ def cluster(tmp_path_factory):
             assert time.monotonic() < deadline, (work / "daemons.log").read_text()
             time.sleep(0.5)
         yield cluster
+
+
+@pytest.fixture
+def connect_url(cluster, tmp_path):
+    """A Spark Connect server with an engine of its own. The cluster's settings are in the environment."""
+    port, log = free_port(), tmp_path / "connect.log"
+    line = [
+        Path(os.environ["SPARK_HOME"], "bin", "spark-submit"),
+        *("--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "--master", "local[1]"),
+        *("--conf", f"spark.connect.grpc.binding.address={HOST}"),
+        *("--conf", f"spark.connect.grpc.binding.port={port}"),
+        *("--conf", "spark.ui.enabled=false"),
+    ]
+    with ExitStack() as stack:
+        output = stack.enter_context(log.open("w"))
+        server = subprocess.Popen(line, stdout=output, stderr=output, cwd=tmp_path, process_group=0)
+        stack.callback(server.wait)
+        stack.callback(os.killpg, server.pid, 9)
+        deadline = time.monotonic() + 300
+        while "Spark Connect server started" not in log.read_text():
+            assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.5)
+        yield f"sc://{HOST}:{port}"

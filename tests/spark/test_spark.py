@@ -52,7 +52,7 @@ models = ["linear"]
 """
 
 
-def run(folder, engine):
+def run(folder, engine, tables=("marts.training_spend", "meta.cubes")):
     orders = random_events(1, is_versioned=True, count=3000).assign(
         units=lambda rows: 1 + rows.no % 7, phone="555"
     )
@@ -66,7 +66,7 @@ def run(folder, engine):
     }
     write_project(folder, CONFIG.format(engine=engine), files)
     random_events(2, is_versioned=False, count=5000).to_parquet(folder / "usage.parquet")
-    done = command("run", "-p", folder, "--select", "marts.training_spend", "--select", "meta.cubes")
+    done = command("run", "-p", folder, *(f"--select={table}" for table in tables))
     assert done.returncode == 0, done.stderr
     return folder
 
@@ -91,6 +91,12 @@ def test_spark_gives_the_same_features_labels_and_counts(projects, query):
     expected, found = (frame(folder, query) for folder in projects)
     assert len(expected) > 1
     pd.testing.assert_frame_equal(found, expected, atol=2e-6)
+
+
+def test_spark_connect_gives_the_same_totals_as_a_master(projects, connect_url, tmp_path):
+    run(tmp_path / "connected", f'engine = "spark"\nmaster = "{connect_url}"', ["core.fct_orders"])
+    query = "from core.fct_orders order by all"
+    pd.testing.assert_frame_equal(frame(tmp_path / "connected", query), frame(projects[1], query))
 
 
 def test_only_totals_come_back(projects):

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from liftmart_analytics.models.additive import bin_shares
 from liftmart_analytics.models.binning import Bins, CategoryBins, as_numbers
+from liftmart_analytics.models.effects import bin_shares
 from liftmart_analytics.models.encoding import Encoder, make_task, row_losses
 from liftmart_analytics.models.tree_kernels import Growth
 from liftmart_analytics.models.trees import Grower, Trees

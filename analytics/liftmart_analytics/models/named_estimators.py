@@ -13,7 +13,8 @@ from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import threadpool_limits
 
 from liftmart_analytics.errors import InputError
-from liftmart_analytics.models.additive import bin_shares, linear_terms
+from liftmart_analytics.models.additive import linear_terms
+from liftmart_analytics.models.effects import bin_shares
 from liftmart_analytics.models.encoding import Member, Task
 
 SURE = 1e-3

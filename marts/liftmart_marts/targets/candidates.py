@@ -77,7 +77,9 @@ def with_features(build: Build, target: Target, rows: str, names: Sequence[str])
     Joining `rows` to the view would give the same, but only after joining every source for the whole population.
     """
     catalog, config = build.catalog, build.project.config
-    values = catalog.ask(("candidates", target.name), lambda _: view_values(catalog, config, target), {})
+    values: dict[str, Any] = catalog.ask(
+        ("candidates", target.name), lambda _: view_values(catalog, config, target), {}
+    )
     allowed = {candidate.name: candidate for candidate in values["candidates"]}
     wanted = [allowed[name] for name in names]
     needed = {candidate.source for candidate in wanted}
