@@ -79,9 +79,20 @@ def test_each_rule_counts_those_that_no_earlier_rule_removed(company):
         lambda people: "Mobile;Why\n" + "".join(f"0{phone[4:]};moved\n" for phone in people.Phone),
         lambda people: "Phone\n" + "".join(f"\u202a+44\xa07700\u2011{p[9:]}\u202c\n" for p in people.Phone),
         lambda people: "Phone\n" + "".join(f"{phone} / 020 7946 0000 ext 4\n" for phone in people.Phone),
+        lambda people: "Phone\n" + "".join(f"{phone} - 020 7946 0000\n" for phone in people.Phone),
+        lambda people: "Phone\n" + "".join(f"a@example.com {phone}\n" for phone in people.Phone),
         lambda people: "\n".join(["Customer ID", *people.customer_id[:3], *people.Phone[3:]]),
     ],
-    ids=["no header", "zeros lost", "national numbers", "pasted", "two in a cell", "numbers among ids"],
+    ids=[
+        "no header",
+        "zeros lost",
+        "national numbers",
+        "pasted",
+        "two in a cell",
+        "two in a run",
+        "beside an address",
+        "numbers among ids",
+    ],
 )
 def test_a_do_not_contact_list_is_matched_as_people_write_it(drawn, tmp_path, write):
     (tmp_path / "stop.csv").write_text(write(eligible(drawn)[:7]))

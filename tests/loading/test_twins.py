@@ -64,6 +64,19 @@ def test_a_file_that_is_saved_under_a_new_name_can_then_be_corrected(shop):
     assert shop.values() == [2, 2, 9]
 
 
+def test_a_file_that_is_archived_as_it_is_overwritten_can_then_be_corrected(shop):
+    shop.configure(overwritten="append")
+    put(shop, "latest.csv")
+    shop.load()
+    put(shop, "january.csv", WINDOWS)
+    shop.save("latest.csv", "c,2024-02-01,7")
+    shop.load()
+    assert shop.values() == [*AMOUNTS, 7]
+    put(shop, "january.csv", JANUARY.replace("1.5", "9"))
+    shop.load()
+    assert shop.values() == [2, 2, 7, 9]
+
+
 def test_a_copy_of_a_file_that_has_since_changed_is_named(shop):
     put(shop, "01.csv")
     put(shop, "01 again.csv", WINDOWS)

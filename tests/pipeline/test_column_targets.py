@@ -171,3 +171,12 @@ def test_the_formula_view_scores_as_liftgp_does(tmp_path):
     assert rows(tmp_path, gap) == [(600, pytest.approx(0, abs=1e-9))]
     assert ("calls",) in rows(tmp_path, "select variable from evaluation.liftgp_variables")
     assert rows(tmp_path, "select count(liftgp_1) from marts.synthetic_churn") == [(600,)]
+
+
+def test_a_dash_is_no_until_another_mark_could_be(tmp_path):
+    table, config = customers(90).assign(Left=["Yes", "-", "-"] * 30), CONFIG + 'positive = "Yes"'
+    build(write_project(tmp_path, config, {"crm.csv": table}), "marts.labels_churn")
+    assert rows(tmp_path, "select count(*), sum(label) from marts.labels_churn") == [(90, 30)]
+    write_project(tmp_path, config, {"crm.csv": table.assign(Left=["Yes", "-", "N/A"] * 30)})
+    with pytest.raises(ProjectError, match="could mean no or could mean unknown"):
+        build(tmp_path, "marts.labels_churn")

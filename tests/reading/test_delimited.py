@@ -80,14 +80,16 @@ def test_a_totals_row_with_no_label_is_known_by_its_sums(tmp_path):
     assert len(read_saved(tmp_path, "id,calls,fee\na,1,2.50\nb,2,4.00\nc,4,1.00\n,6,7.40\n").rows) == 4
 
 
-@pytest.mark.parametrize("units", [",,EUR,months", "-,-,$,-", "id,text,[EUR],(count)", ",,Taler,moons"])
+@pytest.mark.parametrize("units", [",,EUR,months", "-,-,$,-", "id,text,[EUR],(count)", ",,Taler,months"])
 def test_a_row_of_units_is_passed_over_and_reported(tmp_path, units):
     result = read_saved(tmp_path, f"id,town,fee,tenure\n{units}\na,Leeds,2,5\nb,York,4,6\n")
     assert (result.rows, result.lines) == ([("a", "Leeds", 2, 5), ("b", "York", 4, 6)], [3, 4])
     assert "line 2 is a row of units" in result.notes[0]
 
 
-@pytest.mark.parametrize("first", ["z,Hull,NA,Unknown", "z,,Refused,Refused", ",,Refused,", ",,NA,NA"])
+@pytest.mark.parametrize(
+    "first", ["z,Hull,NA,Unknown", "z,,Refused,Refused", ",,Refused,Declined", ",,NA,NA"]
+)
 def test_a_first_row_with_no_numbers_is_still_a_row(tmp_path, first):
     result = read_saved(tmp_path, f"id,town,fee,tenure\n{first}\na,Leeds,2,5\nb,York,4,6\n")
     assert result.lines == [2, 3, 4]
@@ -153,6 +155,12 @@ def test_settings_override_what_would_be_found(tmp_path):
 @pytest.mark.parametrize("text", ["£12", "™", "−5", "São Paulo"])
 def test_a_short_file_in_utf_8_is_not_taken_for_windows_1252(tmp_path, text):
     assert read_saved(tmp_path, f"id,name\na,x {text}\nb,Leeds\n")["name"] == [f"x {text}", "Leeds"]
+
+
+def test_a_character_that_straddles_two_blocks_is_still_utf_8(tmp_path):
+    start = "id,town\n" + "1,Leeds\n" * 8190 + "12345,Z"
+    assert len(start) == 2**16 - 1
+    assert read_saved(tmp_path, start + "ürich\n2,Köln\n")["town"][-2:] == ["Zürich", "Köln"]
 
 
 def test_an_accent_far_down_settles_the_encoding(tmp_path):

@@ -91,6 +91,7 @@ def connect_url(cluster, tmp_path):
         stack.callback(os.killpg, server.pid, 9)
         deadline = time.monotonic() + 300
         while "Spark Connect server started" not in log.read_text():
-            assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+            assert server.poll() is None, log.read_text()
+            assert time.monotonic() < deadline, log.read_text()
             time.sleep(0.5)
         yield f"sc://{HOST}:{port}"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 from scipy.linalg import block_diag, cholesky, solve_triangular
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 
 from liftmart_analytics.models.binning import BIN_COUNT, Bins
 from liftmart_analytics.models.effects import Table, bin_shares, bin_totals
@@ -130,8 +130,10 @@ def _solve(
         loss = weight @ row_losses(target, margin, task.is_binary) + penalty.cost(coefficients[:-1])
         return loss, units.slope(np.append(slope, error.sum()))
 
-    options = {"maxiter": 25, "gtol": 0.05, "ftol": 2e-5}
-    found = minimize(objective, np.zeros(len(start)), jac=True, method="L-BFGS-B", options=options)
+    options = {"maxiter": 25, "gtol": 0.05, "ftol": 5e-5}
+    # Given bounds, L-BFGS-B first tries the whole step, which these units make nearly right.
+    far = Bounds(-1e9, 1e9)
+    found = minimize(objective, np.zeros(len(start)), jac=True, method="L-BFGS-B", bounds=far, options=options)
     return np.asarray(start + units.step(found.x))
 
 

@@ -67,10 +67,15 @@ def _columns_named(sieve: Sieve, condition: exp.Expr) -> set[str]:
 
 
 def _refuse_totals_that_stop_short(sieve: Sieve, condition: str) -> None:
-    """A customer's count of events leaves out those after the source's steady data, which are the newest."""
+    """A customer's totals leave out the rows after the source's steady data, which are the newest."""
     names = _columns_named(sieve, parse_condition(condition, _WHERE))
-    for source in sieve.desk.project.config.with_role("events"):
-        totals = names & {f"{source.name}_{total}" for total in ("count", "last_date", "recency_days")}
+    desk, config = sieve.desk, sieve.desk.project.config
+    names -= {
+        *desk.personal,
+        *(attribute.name for attribute in describe_customers(desk.catalog, config).attributes),
+    }
+    for source in config.with_role("events", "contacts"):
+        totals = {name for name in names if name.startswith(f"{source.name}_")}
         if totals and sieve.desk.db.execute(render("campaigns/late_event.sql", source=source)).fetchall():
             raise ProjectError(
                 f"{_WHERE}: {min(totals)} leaves out the newest rows of {source.name}, so it would miss opt-outs. "

@@ -96,6 +96,11 @@ def _column_values(config: Config, target: Target, catalog: Catalog) -> Mapping[
         text for text in values if normalise_label(text) in _BLANKS - {normalise_label(target.positive)}
     ]
     if len({normalise_label(text) for text in values if text not in unknown}) < 2:
+        if len(doubtful := sorted(set(map(normalise_label, unknown)))) > 1:
+            raise ProjectError(
+                f'{target.where}.column: in "{column.field.header}", any of {", ".join(doubtful)} could mean no or '
+                "could mean unknown. Write no as a word, and leave the unknown blank."
+            )
         unknown = []
     values = [text for text in values if text not in unknown]
     classes = sorted(set(map(normalise_label, values)))

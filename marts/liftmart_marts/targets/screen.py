@@ -54,6 +54,9 @@ def read_features(
     frame = db.execute(
         f"from ({with_features(build, target, 'from chosen_rows', names)}) order by {order}"
     ).df()
+    assert db.execute("select count(*) from chosen_rows").fetchall() == [(len(frame),)], (
+        "a join changed the rows"
+    )
     db.execute("drop table chosen_rows")
     return frame
 

@@ -17,17 +17,27 @@ case
 {% endif %}
 end
 {%- endmacro %}
+{% set ADDRESS %}'[^\s\pZ<>(),;:"]+@[^\s\pZ<>(),;:"/]+'{% endset %}
+{# No number has over 15 digits. A longer run is several, and one may end wherever a group of digits does. #}
+{% macro numbers_in(run) -%}
+regexp_extract_all({{ run }}, '\d{7,}') || if(
+    len(regexp_replace({{ run }}, '\D', '', 'g')) <= 15,
+    [{{ run }}],
+    [left({{ run }}, place) for place in range(7, len({{ run }}) + 1) if not regexp_matches({{ run }}[place + 1], '\d')]
+)
+{%- endmacro %}
 {# A cell may hold several addresses or numbers, or a name beside one. #}
 {% macro spellings(key, column, table, own) %}
 select {{ key }}, cell, {{ plain("piece", own) }} as spelling
 from (
     select {{ key }}, {{ clean(column | id) }} as cell,
 {% if own in channels %}
-        unnest(list_distinct([cell] || if(
-            contains(cell, '@'),
-            regexp_extract_all(cell, '[^\s\pZ<>(),;:"]+@[^\s\pZ<>(),;:"/]+'),
-            regexp_extract_all(cell, '\d[\d \pZ\p{Pd}().]{5,}\d')
-        ))) as piece
+        unnest(list_distinct(
+            [cell] || regexp_extract_all(cell, {{ ADDRESS }}) || flatten(list_transform(
+                regexp_extract_all(regexp_replace(cell, {{ ADDRESS }}, ',', 'g'), '\d[\d \pZ\p{Pd}().]{5,}\d'),
+                lambda run: {{ numbers_in("run") }}
+            ))
+        )) as piece
 {% else %}
         cell as piece
 {% endif %}

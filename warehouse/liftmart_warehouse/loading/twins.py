@@ -40,7 +40,13 @@ def set_twins_aside(
     load_ids = count(max(next_load_id(db), max(by_id, default=0) + 1))
     stamps = {arrival.name: arrival.stamp for arrival in arrivals}
     sifted = Sifted([])
-    for twins in _find_twins(db, source, history, paths, new={entry.load for entry in entries}):
+    new = {entry.load for entry in entries}
+    for twins in _find_twins(db, source, history, paths, new):
+        if any(load.is_latest and load.file in stamps for load in twins):
+            # A file that is archived as it is overwritten hands its rows to the archive.
+            for load in [load for load in twins if load in new and not load.is_latest]:
+                twins.remove(load)
+                del by_id[load.load_id]
         # Rows kept from an overwritten file stay, and those of a file that is gone move to one that is there.
         first, *others = sorted(twins, key=lambda t: (t.is_latest, t.file not in stamps, precedence(t.file)))
         original = first.file if first.is_latest else f"an earlier {first.file}"

@@ -142,8 +142,7 @@ def is_units(row: Row, below: Sequence[Row]) -> bool:
         if index in typed and not any(cell == "".join(other[index:][:1]).strip() for other in below)
     ]
     over_text = [cell for index, cell in cells.items() if index not in typed]
-    has_a_unit = any(map(_UNIT.fullmatch, over_typed))
-    return all(map(_UNIT.fullmatch, over_text)) and (has_a_unit or (len(over_typed) > 1 and "" in row))
+    return all(map(_UNIT.fullmatch, over_text)) and any(map(_UNIT.fullmatch, over_typed))
 
 
 def units_note(source: Input, line: int) -> str:

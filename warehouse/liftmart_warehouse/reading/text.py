@@ -9,7 +9,6 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any
@@ -102,8 +101,9 @@ def open_text(source: Input, path: Path) -> Text:
 
 def _encoding_of(source: Input, path: Path) -> str:
     with path.open("rb") as file:
-        # ASCII reads alike in all of them, so the sample is the first block that holds anything else.
-        sample = next(filterfalse(bytes.isascii, iter(partial(file.read, _SAMPLE_BYTES), b"")), None)
+        # ASCII reads alike in all of them, so the sample is the first block of lines that holds anything else.
+        blocks = iter(lambda: file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES), b"")
+        sample = next(filterfalse(bytes.isascii, blocks), None)
     if sample is None:
         return "utf-8"
 
