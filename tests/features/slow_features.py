@@ -9,9 +9,11 @@ def known_before(events, cutoff):
     return seen.sort_values("posted", kind="stable").drop_duplicates("no", keep="last")
 
 
-def features_of(events, customer, cutoff, first_day):
+def features_of(events, customer, cutoff, first_day, is_versioned):
     own = known_before(events, cutoff).query("id == @customer")
     found = {"recency_days": (cutoff - own.day.max()).days, "tenure_days": (cutoff - own.day.min()).days}
+    if not is_versioned:
+        found["active_day_share"] = own.day.nunique() / (cutoff - first_day).days
     for months in (1, 3, 6, 12):
         start = cutoff - pd.DateOffset(months=months)
         window = own[own.day >= start]

@@ -71,7 +71,7 @@ def test_features_and_labels_match_their_definitions(tmp_path, as_of, is_version
     ]
     assert list(zip(found.cutoff_date, found.customer_id, strict=True)) == members
     expected = pd.DataFrame(
-        [features_of(events, customer, cutoff, FIRST_DAY) for cutoff, customer in members]
+        [features_of(events, customer, cutoff, FIRST_DAY, is_versioned) for cutoff, customer in members]
     )
     pd.testing.assert_frame_equal(found[expected.columns].astype(float), expected.astype(float), atol=1e-6)
 

@@ -133,7 +133,9 @@ def _solve(
     options = {"maxiter": 25, "gtol": 0.05, "ftol": 5e-5}
     # Given bounds, L-BFGS-B first tries the whole step, which these units make nearly right.
     far = Bounds(-1e9, 1e9)
-    found = minimize(objective, np.zeros(len(start)), jac=True, method="L-BFGS-B", bounds=far, options=options)
+    found = minimize(
+        objective, np.zeros(len(start)), jac=True, method="L-BFGS-B", bounds=far, options=options
+    )
     return np.asarray(start + units.step(found.x))
 
 

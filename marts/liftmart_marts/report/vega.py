@@ -1,11 +1,15 @@
 """The script that draws the charts. It takes seconds to bundle, so a project keeps it."""
 
+import subprocess
+import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from liftmart_warehouse.layout import Layout
+
+_BUNDLE = "import vl_convert; print(vl_convert.javascript_bundle('window.vegaEmbed = vegaEmbed;'))"
 
 
 def start_bundling(layout: Layout) -> None:
@@ -32,6 +36,6 @@ def _kept(layout: Layout) -> Path:
 
 @cache
 def _bundling() -> Future[str]:
-    import vl_convert
-
-    return ThreadPoolExecutor(1).submit(vl_convert.javascript_bundle, "window.vegaEmbed = vegaEmbed;")
+    """In a process of its own, as the bundler holds the interpreter's lock throughout."""
+    command = [sys.executable, "-P", "-X", "utf8", "-c", _BUNDLE]
+    return ThreadPoolExecutor(1).submit(lambda: subprocess.check_output(command, encoding="utf-8"))

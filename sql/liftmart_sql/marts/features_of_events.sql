@@ -1,12 +1,13 @@
 {% from "macros/activity.sql" import if_covered, last, members, periods %}
 {% set cutoff, name = parts[0], source.name %}
+{% set is_versioned = source.key or source.arrived %}
 {% set words = name | replace("_", " ") %}
 {# With this many aggregates, `case` is a quarter faster than `filter`, and doubles, which count exactly, are
    faster than the 128-bit sums of integers. #}
 {% macro since(months, value) %}case when month >= {{ cutoff | day }} - interval {{ months }} months then {{ value }}::double end{% endmacro %}
 {# A day counts once, even where its rows arrived in different months. #}
 {% macro active_days(months) -%}
-{% if source.key or source.arrived -%}
+{% if is_versioned -%}
 {% for back in range(1, months + 1) -%}
 coalesce(bit_count(bit_or(case when month = ({{ cutoff | day }} - interval {{ back }} months)::date then day_bits end)), 0)::integer{{ " + " if not loop.last }}
 {%- endfor %}
@@ -44,6 +45,9 @@ sums as (
 {% for share in shares %}
         sum({{ since(share_window, (share.name ~ "_count") | id) }}) as {{ total(share.name ~ "_count", share_window) }},
 {% endfor %}
+{% if not is_versioned %}
+        sum(case when last_date >= {{ first_date | day }} then bit_count(day_bits)::double end) as all_days,
+{% endif %}
         min(first_date) as first_date,
         max(last_date) as last_date
     from periods
@@ -53,7 +57,7 @@ sums as (
 totals as (
     select
         customer_id,
-        coalesce(columns('^(events|days)_\d+$|_count_\d+$'), 0),
+        coalesce(columns('^(events|days)_\d+$|^all_days$|_count_\d+$'), 0),
 {% if shape.measures %}
         -- Rounding removes the last bits, which depend on the order in which threads add.
         coalesce({{ rounded("columns('_sum_[0-9]+$')") }}, 0),
@@ -70,6 +74,9 @@ select
     {{ cutoff | day }} as cutoff_date,
     ({{ cutoff | day }} - last_date)::integer as {{ name }}_recency_days, -- Days since the last of their {{ words }}
     ({{ cutoff | day }} - first_date)::integer as {{ name }}_tenure_days, -- Days since the first of their {{ words }}
+{% if not is_versioned %}
+    all_days / nullif(greatest({{ cutoff | day }} - {{ first_date | day }}, 0), 0) as {{ name }}_active_day_share, -- Share of all days so far with {{ words }}
+{% endif %}
 {% for months in windows %}
     {{ over(months, total("events", months)) }}::integer as {{ name }}_count_{{ months }}m, -- Number of {{ words }} in {{ last(months) }}
     {{ over(months, total("days", months)) }}::integer as {{ name }}_active_days_{{ months }}m, -- Days with {{ words }} in {{ last(months) }}
