@@ -35,7 +35,7 @@ def measure(rows: int) -> dict[str, object]:
             select
                 'S' || hash(i) % {rows // DAYS // ROWS_A_DAY} as subscriber,
                 timestamp '2025-01-01' + to_seconds(i * {DAYS} * 86400 // {rows}) as started_at,
-                (hash(i, 1) % 1000000)::integer as bytes
+                (hash(-i) % 1000000)::integer as bytes
             from range({rows}) as rows(i)
         ) to '{home / "usage"}' (format parquet, row_groups_per_file 8)
     """)

@@ -34,7 +34,7 @@ active_within = "3 months"
 
 
 def uniform(seed: int) -> str:
-    return f"(hash(hash(i), {seed}) / pow(2, 64))"
+    return f"(hash(i * 1000 + {seed}) / pow(2, 64))"
 
 
 def seconds(*arguments: object) -> float:
