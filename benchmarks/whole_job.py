@@ -97,9 +97,10 @@ def compare(case: str, customers: int, keeps_stack: bool) -> None:
         write_retail(project)
     if not (keeps_stack and (stack / "seconds.json").exists()):
         run_stack(case, project / "raw", stack)
-    ours, _ = run("-m", "liftmart", "run", "-p", project)
+    ours, gigabytes = run("-m", "liftmart", "run", "-p", project)
     seconds = json.loads((stack / "seconds.json").read_text())
-    print_table([{"data": home.name, **seconds, "liftmart": ours, "times faster": seconds["stack"] / ours}])
+    own = {"liftmart": ours, "its peak GB": gigabytes, "times faster": seconds["stack"] / ours}
+    print_table([{"data": home.name, **seconds, **own}])
     print_table(lifts(project, pd.read_parquet(stack / "judged.parquet")))
 
 

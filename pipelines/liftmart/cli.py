@@ -1,5 +1,7 @@
 """The `liftmart` command, and the one boundary that turns our own errors into messages."""
 
+import atexit
+import gc
 import importlib
 import pkgutil
 
@@ -34,3 +36,6 @@ class Commands(click.Group):
 @click.version_option(package_name="liftmart")
 def main() -> None:
     """From your own extracts to a warehouse, an evaluated model and a ranked list."""
+    # The libraries bring a million objects that never die. Searching them for cycles costs a run two seconds.
+    gc.set_threshold(5000, 10, 100)
+    atexit.register(gc.freeze)
