@@ -70,7 +70,9 @@ def test_a_run_profiles_each_source_and_training_mart_once(tmp_path, people, mon
         assert not any(secret in path.read_bytes() for secret in (b"Zyxwvut", b"Qponmlk", b"987654321"))
 
     analysed, analyse = [], analysis.analyse
-    monkeypatch.setattr(analysis, "analyse", lambda db, it: analysed.append(it.rows) or analyse(db, it))
+    monkeypatch.setattr(
+        analysis, "analyse", lambda db, it, most: analysed.append(it.rows) or analyse(db, it, most)
+    )
     (tmp_path / "bills" / "2.csv").write_text("Bill,Person,Day,Total\n3,p1,2025-01-03,30\n")
     build(tmp_path, *TABLES)
     assert any("staging.bills" in subject for subject in analysed)
