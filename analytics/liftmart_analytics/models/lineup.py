@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,7 +41,7 @@ MEMBERS: dict[str, Callable[[Task], Member]] = {
 }
 BLENDED = ("boosting", "smooth_boosting", "shallow_boosting", "splines", "linear")
 EVOLVED_ROWS = 60_000
-"""A formula of sixty nodes gains nothing from more."""
+"""A formula of sixty nodes gains little from more, and its cost grows with the rows."""
 
 
 @dataclass(frozen=True)
@@ -131,16 +131,22 @@ def fit_lineup(
 ) -> Lineup:
     """Fit the models in `names`, each member once however many of them use it."""
     stacked = [name for name in names if name not in ("baseline", "liftgp")]
-    kinds = [LiftGPClassifier if data.is_binary else LiftGPRegressor, *[LiftGPTransformer] * with_attributes]
-    jobs: list[Callable[[], Any]] = [
-        lambda: _evolve(data, units, recipe.seed, *kinds) if "liftgp" in names else [],
-        lambda: _fit_stacked(data, units, recipe, stacked) if stacked else Lineup(),
-    ]
-    evolved, lineup = map_in_threads(lambda job: job(), jobs)
+    scorer = LiftGPClassifier if data.is_binary else LiftGPRegressor
+
+    def evolve() -> Lineup:
+        if "liftgp" not in names:
+            return Lineup()
+        if not with_attributes:
+            return Lineup(liftgp=_evolve(data, units, recipe.seed, scorer)[0])
+        liftgp, attributes = _evolve(data, units, recipe.seed, scorer, LiftGPTransformer)
+        return Lineup(liftgp=liftgp, attributes=attributes)
+
+    def stack() -> Lineup:
+        return _fit_stacked(data, units, recipe, stacked) if stacked else Lineup()
+
+    evolved, lineup = map_in_threads(lambda job: job(), [evolve, stack])
     baseline = float(np.average(data.label, weights=data.weight)) if "baseline" in names else None
-    return replace(
-        cast(Lineup, lineup), baseline=baseline, **dict(zip(("liftgp", "attributes"), evolved, strict=False))
-    )
+    return replace(lineup, baseline=baseline, liftgp=evolved.liftgp, attributes=evolved.attributes)
 
 
 def _fit_stacked(data: TrainingSet, units: np.ndarray, recipe: Recipe, names: Sequence[str]) -> Lineup:

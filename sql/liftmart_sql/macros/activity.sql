@@ -44,7 +44,7 @@ group by all
     end::date
     {% endset %}
     {{ totals(source, shape, shares, month, is_known(source, day)) }}
-{% elif source.key or source.arrived %}
+{% elif source.can_be_revised %}
     select *
     from marts.monthly_{{ source.name }}
     where month < {{ day }} and known_month < {{ day }} and (superseded_month is null or superseded_month >= {{ day }})

@@ -1,13 +1,12 @@
 {% from "macros/activity.sql" import if_covered, last, members, periods %}
 {% set cutoff, name = parts[0], source.name %}
-{% set is_versioned = source.key or source.arrived %}
 {% set words = name | replace("_", " ") %}
 {# With this many aggregates, `case` is a quarter faster than `filter`, and doubles, which count exactly, are
    faster than the 128-bit sums of integers. #}
 {% macro since(months, value) %}case when month >= {{ cutoff | day }} - interval {{ months }} months then {{ value }}::double end{% endmacro %}
 {# A day counts once, even where its rows arrived in different months. #}
 {% macro active_days(months) -%}
-{% if is_versioned -%}
+{% if source.can_be_revised -%}
 {% for back in range(1, months + 1) -%}
 coalesce(bit_count(bit_or(case when month = ({{ cutoff | day }} - interval {{ back }} months)::date then day_bits end)), 0)::integer{{ " + " if not loop.last }}
 {%- endfor %}
@@ -45,7 +44,7 @@ sums as (
 {% for share in shares %}
         sum({{ since(share_window, (share.name ~ "_count") | id) }}) as {{ total(share.name ~ "_count", share_window) }},
 {% endfor %}
-{% if not is_versioned %}
+{% if not source.can_be_revised %}
         sum(case when last_date >= {{ first_date | day }} then bit_count(day_bits)::double end) as all_days,
 {% endif %}
         min(first_date) as first_date,
@@ -74,7 +73,7 @@ select
     {{ cutoff | day }} as cutoff_date,
     ({{ cutoff | day }} - last_date)::integer as {{ name }}_recency_days, -- Days since the last of their {{ words }}
     ({{ cutoff | day }} - first_date)::integer as {{ name }}_tenure_days, -- Days since the first of their {{ words }}
-{% if not is_versioned %}
+{% if not source.can_be_revised %}
     all_days / nullif(greatest({{ cutoff | day }} - {{ first_date | day }}, 0), 0) as {{ name }}_active_day_share, -- Share of all days so far with {{ words }}
 {% endif %}
 {% for months in windows %}

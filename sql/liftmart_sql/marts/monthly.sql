@@ -4,4 +4,4 @@
 {% set wanted %}
 event_date >= {{ parts[0] | day }} and {{ month }} in ({{ parts | map("day") | join(", ") }})
 {%- endset %}
-{{ totals(source, shape, shares, month, wanted, versions=source.key or source.arrived) }}
+{{ totals(source, shape, shares, month, wanted, versions=source.can_be_revised) }}

@@ -14,7 +14,7 @@ from (
     {% elif parts[0].day == 1 %}
     select customer_id from marts.monthly_{{ source.name }}
     where month < {{ cutoff }} and last_date >= {{ cutoff }} - {{ target.lookback.sql }}
-        {% if source.key or source.arrived %}
+        {% if source.can_be_revised %}
         and known_month < {{ cutoff }} and (superseded_month is null or superseded_month >= {{ cutoff }})
         {% endif %}
     {% else %}

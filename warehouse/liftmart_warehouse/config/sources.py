@@ -107,6 +107,11 @@ class Source(Section):
         """Its rows stay on Spark, and the warehouse holds their totals by customer and day."""
         return self.engine == "spark"
 
+    @property
+    def can_be_revised(self) -> bool:
+        """Its rows may arrive late or be replaced, so what a past month held depends on when one asks."""
+        return bool(self.key or self.arrived)
+
     @model_validator(mode="after")
     def _suits_its_engine(self) -> Self:
         if not self.is_summed and "master" in self.model_fields_set:
